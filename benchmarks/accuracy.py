@@ -15,12 +15,12 @@ from tracker import Landmarker, Pose
 from tracker.face import Box, bounds
 from tracker.geometry import overlap, side
 from tracker.markup import TOLERANCE
-from tracker.training.datasets import Sample
-from tracker.training.evaluation import Evaluation
-from tracker.training.metrics import lip_opening, point_errors, reliability, starting_box
-from tracker.training.modes import head_turn
+from tracker.training.data.datasets import Sample
+from tracker.training.data.scenery import split_negatives
+from tracker.training.evaluation.metrics import lip_opening, point_errors, reliability, starting_box
+from tracker.training.evaluation.scoring import Evaluation
+from tracker.training.lear.modes import head_turn
 from tracker.training.run import Run
-from tracker.training.scenery import split_negatives
 
 
 def fitted(landmarker: Landmarker, faces: list[Sample]):

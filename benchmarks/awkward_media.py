@@ -18,7 +18,7 @@ import numpy as np
 
 from tracker import open_video
 from tracker.markup import POINTS, eye_distance
-from tracker.media.decoder import open_file
+from tracker.media.read.decoder import open_file
 
 TOLERANCE = 0.03  # of the eye distance, for the mean point of the worst frame
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from tracker import open_video
-from tracker.training.datasets import Sample, read_dataset
+from tracker.training.data.datasets import Sample, read_dataset
 
 
 def options(

@@ -5,12 +5,12 @@ import time
 import numpy as np
 
 from benchmarks.common import options
-from tracker.ferns.model import FernModel
+from tracker.landmarks.ferns.model import FernModel
 from tracker.markup import INNER
 from tracker.model_file import locate, read_model_file
 from tracker.picture import ArrayPicture
-from tracker.training.datasets import read_dataset
-from tracker.training.metrics import FAILURE, NORMALISER, point_errors, starting_box
+from tracker.training.data.datasets import read_dataset
+from tracker.training.evaluation.metrics import FAILURE, NORMALISER, point_errors, starting_box
 from tracker.training.run import Run
 
 STARTS = (1, 3, 5, 10, 20)

@@ -16,13 +16,13 @@ from typing import NamedTuple
 
 from benchmarks.common import options, table
 from tracker import Tracker, open_video
-from tracker.jobs.file import writer
-from tracker.jobs.loop import run
-from tracker.jobs.request import Job
-from tracker.media.encoder import X264_OPTIONS
+from tracker.batch.job import writer
+from tracker.batch.request import Job
+from tracker.media.write.encoder import X264_OPTIONS
 from tracker.media.yuv import YuvFrame
-from tracker.output.report import Entry, write_report
-from tracker.output.saved import read_csv
+from tracker.pipeline.loop import run
+from tracker.report.page import Entry, write_report
+from tracker.tables.reader import read_csv
 
 DECODE = """import av, sys
 container = av.open(sys.argv[1])

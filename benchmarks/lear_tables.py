@@ -10,18 +10,18 @@ from benchmarks.scenes import behind_a_star
 from tracker import Landmarker, markup
 from tracker.face import bounds
 from tracker.geometry import transform
-from tracker.lear.modes import variants_of
-from tracker.loading import load_model
+from tracker.landmarks.lear.modes import variants_of
+from tracker.landmarks.loading import load_model
 from tracker.model_file import ModelFile, locate, read_model_file
 from tracker.picture import ArrayPicture
-from tracker.training.datasets import read_dataset, split_by_photo
-from tracker.training.evaluation import Evaluation
+from tracker.training.data.datasets import read_dataset, split_by_photo
+from tracker.training.data.views import registered
+from tracker.training.evaluation.metrics import point_errors, starting_box
+from tracker.training.evaluation.scoring import Evaluation
+from tracker.training.lear.modes import assign_modes, head_turn, learn_modes
+from tracker.training.lear.shapes import fit_shapes
 from tracker.training.lgbp.trainer import POSES, train_lgbp
-from tracker.training.metrics import point_errors, starting_box
-from tracker.training.modes import assign_modes, head_turn, learn_modes
 from tracker.training.run import Run
-from tracker.training.shapes import fit_shapes
-from tracker.training.views import registered
 
 TRAINED = Path("build/benchmarks")
 

@@ -18,8 +18,8 @@ import numpy as np
 
 from benchmarks.common import options
 from tracker import Tracker, draw, open_camera, open_video
-from tracker.jobs.live import Outputs, ready_tracker, watch
-from tracker.jobs.settings import Settings
+from tracker.live.session import Outputs, ready_tracker, watch
+from tracker.pipeline.settings import Settings
 
 SIZE, RATE = (1280, 720), 30
 Row = tuple[str, str, str]

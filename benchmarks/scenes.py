@@ -7,7 +7,7 @@ import numpy as np
 
 from tracker.face import bounds
 from tracker.geometry import side
-from tracker.training.datasets import Sample
+from tracker.training.data.datasets import Sample
 
 FPS = 30
 

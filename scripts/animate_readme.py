@@ -8,9 +8,9 @@ import numpy as np
 from PIL import Image
 
 from tracker import Tracker
-from tracker.jobs.demo import clip_frames
+from tracker.live.view import View
 from tracker.media.frame import ArrayFrame, Frame
-from tracker.output.view import View
+from tracker.pipeline.demo import clip_frames
 from tracker.tracking.offline import track_ahead
 
 WINDOW = np.s_[50:430, 125:495]  # the part of the clip that is shown

@@ -13,13 +13,13 @@ from scipy.spatial.transform import Rotation
 from benchmarks.peers import MediaPipe
 from scripts.refine_head import PUPILS_MM, refined
 from tracker import Landmarker, markup
-from tracker.media.photo import read_photo
+from tracker.media.read.photo import read_photo
 from tracker.model_file import ModelFile, shipped_file
 from tracker.picture import ArrayPicture
 from tracker.tracking.identity import SIDE, texture
-from tracker.training.datasets import Sample, read_dataset, split_by_photo
-from tracker.training.labels import read_boxes
-from tracker.training.views import registered
+from tracker.training.data.datasets import Sample, read_dataset, split_by_photo
+from tracker.training.data.labels import read_boxes
+from tracker.training.data.views import registered
 
 DEVIATIONS = 14
 MESH = 468  # the rest of MediaPipe's vertices are the irises

@@ -6,7 +6,7 @@ python -m scripts.draw_modes
 from matplotlib.figure import Figure
 
 from tracker import markup
-from tracker.loading import load_model
+from tracker.landmarks.loading import load_model
 
 CONTOURS = [*markup.OPEN_CONTOURS, *((*loop, loop[0]) for loop in markup.CLOSED_CONTOURS)]
 

@@ -8,6 +8,8 @@ import pytest
 from hypothesis import settings
 from matplotlib import cbook
 
+pytest_plugins = ["tests.live_fixtures"]
+
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
 

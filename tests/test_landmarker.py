@@ -9,9 +9,9 @@ import pytest
 from tracker import Detection, InputError, Landmarker, ModelError, Tracker
 from tracker.markup import eye_distance
 from tracker.model_file import FORMAT, SHIPPED, ModelFile, locate, read_model_file
-from tracker.training.datasets import read_dataset
-from tracker.training.evaluation import Evaluation
-from tracker.training.metrics import point_errors
+from tracker.training.data.datasets import read_dataset
+from tracker.training.evaluation.metrics import point_errors
+from tracker.training.evaluation.scoring import Evaluation
 from tracker.training.run import Run
 
 BOX = (172, 165, 352, 335)

@@ -8,6 +8,7 @@ from tracker.install import explaining_missing_libraries
 if TYPE_CHECKING:
     from tracker.detection.detector import Detection as Detection
     from tracker.detection.detector import Detector as Detector
+    from tracker.drawing.layers import draw as draw
     from tracker.errors import CameraError as CameraError
     from tracker.errors import InputError as InputError
     from tracker.errors import InstallError as InstallError
@@ -19,12 +20,11 @@ if TYPE_CHECKING:
     from tracker.face import Face as Face
     from tracker.face import Mode as Mode
     from tracker.face import Pose as Pose
-    from tracker.jobs.arrays import Tracks as Tracks
-    from tracker.jobs.arrays import track_file as track_file
     from tracker.landmarker import Landmarker as Landmarker
-    from tracker.media.capture import open_camera as open_camera
-    from tracker.media.video import open_video as open_video
-    from tracker.output.drawing import draw as draw
+    from tracker.media.live.capture import open_camera as open_camera
+    from tracker.media.read.video import open_video as open_video
+    from tracker.pipeline.arrays import Tracks as Tracks
+    from tracker.pipeline.arrays import track_file as track_file
     from tracker.pose.camera import Camera as Camera
     from tracker.pose.head import head_pose as head_pose
     from tracker.tracking.tracker import Tracker as Tracker
@@ -47,12 +47,12 @@ _HOMES = {
     "ModelError": "errors",
     "Pose": "face",
     "Tracker": "tracking.tracker",
-    "Tracks": "jobs.arrays",
-    "draw": "output.drawing",
+    "Tracks": "pipeline.arrays",
+    "draw": "drawing.layers",
     "head_pose": "pose.head",
-    "open_camera": "media.capture",
-    "open_video": "media.video",
-    "track_file": "jobs.arrays",
+    "open_camera": "media.live.capture",
+    "open_video": "media.read.video",
+    "track_file": "pipeline.arrays",
 }
 __all__ = list(_HOMES)
 

@@ -11,8 +11,8 @@ from tracker.detection.looks import Looks
 from tracker.errors import InputError
 from tracker.face import Box, Face, bounds, checked_box
 from tracker.geometry import overlap, side
-from tracker.loading import load_model
-from tracker.model import Fit
+from tracker.landmarks.loading import load_model
+from tracker.landmarks.model import Fit
 from tracker.picture import Picture, as_picture
 from tracker.pose.camera import Camera, checked_camera
 from tracker.pose.head import estimate_pose

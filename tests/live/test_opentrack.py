@@ -5,12 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.kit import make_face, packets, turn
 from tracker import InputError
+from tracker.live.opentrack import OpentrackSender, opentrack_pose, parse_address
+from tracker.live.subject import WAIT, Subject
 from tracker.media.frame import ArrayFrame
-from tracker.output.opentrack import OpentrackSender, opentrack_pose, parse_address
-from tracker.output.subject import WAIT, Subject
-
-from .kit import make_face, packets, turn
 
 
 def frame_at(time):

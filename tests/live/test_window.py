@@ -8,13 +8,12 @@ import cv2
 import numpy as np
 import pytest
 
+from tests.kit import LEAR, make_face, packets, table, until
 from tracker import open_video
-from tracker.media.encoder import VideoWriter
+from tracker.live.view import View
+from tracker.live.window import TITLE
 from tracker.media.frame import ArrayFrame
-from tracker.output.view import View
-from tracker.output.window import TITLE
-
-from .kit import LEAR, make_face, packets, table, until
+from tracker.media.write.encoder import VideoWriter
 
 
 class Screen:

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
+from tracker.batch.request import Job, Request
 from tracker.cli.options import with_settings
 from tracker.errors import MediaError
-from tracker.jobs.request import Job, Request
-from tracker.jobs.settings import Settings
-from tracker.output.text import printable
+from tracker.pipeline.settings import Settings
+from tracker.text import printable
 
 NAME = "portrait-demo"
 
@@ -22,8 +22,8 @@ def demo(
     ] = Path("lear-demo"),
 ) -> None:
     """Make a short clip and track it. Needs no camera, file, screen or download."""
-    from tracker.jobs.demo import write_clip
-    from tracker.jobs.file import process
+    from tracker.batch.job import process
+    from tracker.pipeline.demo import write_clip
 
     clip = out / f"{NAME}.mp4"
     try:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from tracker.cli.options import RATES
-from tracker.output.text import printable
+from tracker.text import printable
 
 
 def draw(
@@ -21,8 +21,8 @@ def draw(
     ] = None,
 ) -> None:
     """Draw the overlay again from saved results."""
-    from tracker.jobs.redraw import redraw
-    from tracker.media.files import PHOTO_SUFFIXES, VIDEO_SUFFIXES, overlay_suffix
+    from tracker.batch.redraw import redraw
+    from tracker.media.read.files import PHOTO_SUFFIXES, VIDEO_SUFFIXES, overlay_suffix
 
     target = (out or csv.parent) / (csv.stem + overlay_suffix(video))
     if out and out.suffix.lower() in PHOTO_SUFFIXES | VIDEO_SUFFIXES and not out.is_dir():

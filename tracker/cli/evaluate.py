@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from tracker.errors import MediaError
-from tracker.output.text import counted, printable
+from tracker.text import counted, printable
 
 
 def evaluate(
@@ -22,10 +22,10 @@ def evaluate(
 ) -> None:
     """Measure a model's error and calibration on labelled faces."""
     from tracker.landmarker import Landmarker
-    from tracker.training.datasets import read_dataset
-    from tracker.training.evaluation import Evaluation
-    from tracker.training.metrics import FAILURE, NORMALISER, summarise
-    from tracker.training.plots import write_plots
+    from tracker.training.data.datasets import read_dataset
+    from tracker.training.evaluation.metrics import FAILURE, NORMALISER, summarise
+    from tracker.training.evaluation.plots import write_plots
+    from tracker.training.evaluation.scoring import Evaluation
     from tracker.training.run import Run
 
     samples = read_dataset(data)

@@ -12,7 +12,7 @@ import typer
 from tracker.cli.options import with_settings
 from tracker.defaults import DEFAULT_SIZE
 from tracker.errors import InputError
-from tracker.jobs.settings import Settings
+from tracker.pipeline.settings import Settings
 
 
 def _source(help: str, *names: str, **details: Any) -> Any:
@@ -57,9 +57,9 @@ def live(
     if record and record.suffix.lower() != ".mp4":
         raise typer.BadParameter("the video is MP4: end its name in .mp4", param_hint="--record")
 
-    from tracker.jobs.live import Outputs, interruptions, ready_tracker, watch
-    from tracker.media.capture import open_camera
-    from tracker.output.opentrack import parse_address
+    from tracker.live.opentrack import parse_address
+    from tracker.live.session import Outputs, interruptions, ready_tracker, watch
+    from tracker.media.live.capture import open_camera
 
     try:
         address = None if opentrack is None else parse_address(opentrack)
@@ -80,7 +80,7 @@ def _size(text: str) -> tuple[int, int]:
 
 
 def _list_cameras(size: tuple[int, int], fps: float) -> None:
-    from tracker.media.device import describe_cameras
+    from tracker.media.live.device import describe_cameras
 
     none = "No camera found. Plug one in and allow access to it, or try `lear demo`."
     typer.echo("\n".join(describe_cameras(size, fps)) or none)

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from tracker.errors import InputError
-from tracker.jobs.settings import Settings
+from tracker.pipeline.settings import Settings
 
 RATES: Any = {"min": 0.001, "max": 1e5}
 

@@ -13,7 +13,7 @@ from rich.progress import (
     TimeRemainingColumn,
 )
 
-from tracker.jobs.request import Job, Outcome
+from tracker.batch.request import Job, Outcome
 
 
 class BatchProgress:

@@ -10,13 +10,13 @@ from typing import Annotated
 
 import typer
 
+from tracker.batch.request import Job, Outcome, Request
 from tracker.cli.options import RATES, with_settings
 from tracker.defaults import DEFAULT_RATE
 from tracker.errors import MediaError
 from tracker.install import require_extra
-from tracker.jobs.request import Job, Outcome, Request
-from tracker.jobs.settings import Settings
-from tracker.output.text import clock, counted, printable
+from tracker.pipeline.settings import Settings
+from tracker.text import clock, counted, printable
 
 INTERRUPTED = 130
 
@@ -66,8 +66,8 @@ def track(
     ] = None,
 ) -> None:
     """Track videos and photos into CSV files and overlays. Run it again to go on after a stop."""
-    from tracker.jobs import batch
-    from tracker.jobs.plan import plan
+    from tracker.batch import run as batch
+    from tracker.batch.plan import plan
 
     extras = {format.value for format in formats or ()}
     if end is not None and not end > start:
@@ -105,8 +105,8 @@ def track(
 
 def _run(jobs: list[Job], request: Request, workers: int, scheduler: str | None) -> list[Outcome]:
     """The outcomes in the jobs' order; after Ctrl-C, those so far."""
+    from tracker.batch.run import run_batch
     from tracker.cli.progress import BatchProgress
-    from tracker.jobs.batch import run_batch
 
     outcomes = {}
     try:
@@ -126,10 +126,10 @@ def _run(jobs: list[Job], request: Request, workers: int, scheduler: str | None)
 
 def _print_lines(jobs: list[Job], request: Request) -> bool:
     """Track to standard output. True if any input failed."""
-    from tracker.jobs.file import tracked
-    from tracker.jobs.loop import run
-    from tracker.media.video import open_video
-    from tracker.output.tables import JsonLinesWriter
+    from tracker.batch.job import tracked
+    from tracker.media.read.video import open_video
+    from tracker.pipeline.loop import run
+    from tracker.tables.writers import JsonLinesWriter
 
     tracker, failed = request.settings.tracker(), False
     for job in jobs:

@@ -5,8 +5,8 @@ import functools
 import cv2
 import numpy as np
 
-from tracker import crop
 from tracker.geometry import inverse, transform
+from tracker.landmarks import crop
 from tracker.markup import POINTS
 from tracker.model_file import read_model_file, shipped_file
 from tracker.picture import Picture

@@ -13,8 +13,8 @@ from tracker.face import Face, bounds
 from tracker.geometry import overlap
 from tracker.kernel import kernel
 from tracker.landmarker import SAME_FACE
+from tracker.landmarks.model import Fit
 from tracker.media.frame import Frame
-from tracker.model import Fit
 from tracker.tracking.identity import signature
 from tracker.tracking.schedule import FAR_SECONDS
 from tracker.tracking.smoothing import NOISINESS, PART_EDGES, size_of

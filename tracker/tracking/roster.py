@@ -7,7 +7,7 @@ import numpy as np
 from tracker.face import bounds
 from tracker.geometry import overlap
 from tracker.landmarker import SAME_FACE
-from tracker.model import Fit
+from tracker.landmarks.model import Fit
 from tracker.picture import Picture
 from tracker.tracking.identity import signature
 from tracker.tracking.track import CONFIDENT, CONFIRMED, STRANGER, Track

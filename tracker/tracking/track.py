@@ -6,7 +6,7 @@ import numpy as np
 
 from tracker.face import Box, bounds
 from tracker.geometry import side
-from tracker.model import Fit
+from tracker.landmarks.model import Fit
 from tracker.picture import Picture
 from tracker.tracking.changes import Changes
 from tracker.tracking.identity import Gallery, signature

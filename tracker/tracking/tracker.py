@@ -13,7 +13,7 @@ from tracker.errors import InputError
 from tracker.face import Box, Face, bounds, checked_box
 from tracker.geometry import is_centred_in, side
 from tracker.landmarker import Landmarker
-from tracker.model import Fit
+from tracker.landmarks.model import Fit
 from tracker.picture import Picture, as_picture
 from tracker.pose.camera import Camera
 from tracker.tracking.changes import Changes

@@ -1,11 +1,11 @@
-"""Fits the calibrations that `tracker.confidence` applies. Use faces held out from training."""
+"""Fits the calibrations that `landmarks.confidence` applies. Use faces held out from training."""
 
 import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from tracker.markup import TOLERANCE, eye_distance
-from tracker.training.metrics import FAILURE, point_errors
+from tracker.training.evaluation.metrics import FAILURE, point_errors
 
 
 def calibrate_points(features: np.ndarray, points: np.ndarray, truth: np.ndarray) -> np.ndarray:

@@ -9,12 +9,12 @@ from threadpoolctl import threadpool_limits
 from tracker.errors import InputError, MediaError
 from tracker.install import require_extra
 from tracker.landmarker import Landmarker
-from tracker.media.files import PHOTO_SUFFIXES
+from tracker.media.read.files import PHOTO_SUFFIXES
 from tracker.model_file import ModelFile
-from tracker.training.datasets import Sample, all_files, read_dataset, split_by_photo
-from tracker.training.evaluation import Evaluation
-from tracker.training.labels import BoxedFaces, read_boxes
-from tracker.training.metrics import summarise
+from tracker.training.data.datasets import Sample, all_files, read_dataset, split_by_photo
+from tracker.training.data.labels import BoxedFaces, read_boxes
+from tracker.training.evaluation.metrics import summarise
+from tracker.training.evaluation.scoring import Evaluation
 from tracker.training.run import Run
 
 

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.progress import track
 
 from tracker.model_file import ModelFile, read_model_file
-from tracker.training.datasets import Sample
+from tracker.training.data.datasets import Sample
 
 Item = TypeVar("Item")
 Arrays = Mapping[str, np.ndarray]

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tracker.ferns.stages import DEPTH, WIDTH, Stages, read_pool
 from tracker.geometry import similarity
 from tracker.kernel import kernel
+from tracker.landmarks.ferns.stages import DEPTH, WIDTH, Stages, read_pool
 from tracker.markup import POINTS
 
 POOL = 320

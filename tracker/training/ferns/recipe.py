@@ -5,19 +5,19 @@ from pathlib import Path
 
 import numpy as np
 
-from tracker.crop import FILL
-from tracker.ferns.cascade import FACE_FEATURES, STARTS, TRACKING, Cascade, descend, judge
-from tracker.ferns.stages import WIDTH, Stages
+from tracker.landmarks.crop import FILL
+from tracker.landmarks.ferns.cascade import FACE_FEATURES, STARTS, TRACKING, Cascade, descend, judge
+from tracker.landmarks.ferns.stages import WIDTH, Stages
 from tracker.markup import POINTS
 from tracker.model_file import ModelFile
 from tracker.training.calibration import calibrate_points, calibrate_score
-from tracker.training.datasets import Sample
-from tracker.training.examples import Examples
+from tracker.training.data.datasets import Sample
+from tracker.training.data.scenery import split_negatives
+from tracker.training.evaluation.metrics import point_errors
 from tracker.training.ferns.boosting import boost_stage
 from tracker.training.ferns.shapes import Shapes
-from tracker.training.metrics import point_errors
 from tracker.training.run import Run
-from tracker.training.scenery import split_negatives
+from tracker.training.synthetic.examples import Examples
 
 EXAMPLES = 220_000
 FERNS = 240

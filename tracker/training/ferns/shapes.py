@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tracker.ferns.cascade import restrain
-from tracker.ferns.stages import WIDTH
+from tracker.landmarks.ferns.cascade import restrain
+from tracker.landmarks.ferns.stages import WIDTH
 
 # Radians. A box does not tell the roll, and one start copes with about 0.4.
 ROLLS = (0, 0.4, -0.4, 0, 0, 0.2, -0.2, 0.7, -0.7, 0)

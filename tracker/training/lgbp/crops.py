@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.decomposition import PCA
 
-from tracker.lear.lgbp import WHOLE_FACE
-from tracker.lear.patterns import BINS, PATCHES, WINDOWS, Patterns
+from tracker.landmarks.lear.lgbp import WHOLE_FACE
+from tracker.landmarks.lear.patterns import BINS, PATCHES, WINDOWS, Patterns
 from tracker.training.run import Run
 
 PATCH_LENGTH = 32

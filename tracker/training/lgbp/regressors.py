@@ -8,8 +8,8 @@ from scipy.linalg import cho_factor, cho_solve
 from sklearn.svm import LinearSVR
 
 from tracker.kernel import kernel
-from tracker.lear.lgbp import gather
-from tracker.lear.patterns import PATCHES, STRIDE
+from tracker.landmarks.lear.lgbp import gather
+from tracker.landmarks.lear.patterns import PATCHES, STRIDE
 from tracker.training.lgbp.crops import LEVELS, Crops
 
 

@@ -11,21 +11,21 @@ from joblib import Parallel, delayed
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
-from tracker.lear.lgbp import GaborDescriptor
-from tracker.lear.modes import PARTS, chosen_modes, variants_of
-from tracker.lear.patterns import Patterns
+from tracker.landmarks.lear.lgbp import GaborDescriptor
+from tracker.landmarks.lear.modes import PARTS, chosen_modes, variants_of
+from tracker.landmarks.lear.patterns import Patterns
 from tracker.markup import POINTS
 from tracker.model_file import ModelFile
-from tracker.training.datasets import Sample
-from tracker.training.examples import Examples
+from tracker.training.data.datasets import Sample
+from tracker.training.data.scenery import split_negatives
+from tracker.training.data.views import registered
+from tracker.training.lear.modes import assign_modes, learn_modes
+from tracker.training.lear.rating import calibrated
+from tracker.training.lear.shapes import fit_shapes
 from tracker.training.lgbp import crops as described
 from tracker.training.lgbp.regressors import STAGES, train_point
-from tracker.training.modes import assign_modes, learn_modes
-from tracker.training.rating import calibrated
 from tracker.training.run import Arrays, Run
-from tracker.training.scenery import split_negatives
-from tracker.training.shapes import fit_shapes
-from tracker.training.views import registered
+from tracker.training.synthetic.examples import Examples
 
 POSES = 3
 # Two wavelengths, in six and in four directions.

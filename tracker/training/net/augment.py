@@ -5,11 +5,11 @@ import math
 import torch
 from torch import Tensor
 
-from tracker import crop
+from tracker.landmarks import crop
+from tracker.training.data.views import CANVAS, MIDDLE, ZOOM
 from tracker.training.net.draws import Draws, grid, sample
 from tracker.training.net.lips import lighten_lips
 from tracker.training.net.occluders import occlude
-from tracker.training.views import CANVAS, MIDDLE, ZOOM
 
 OCCLUDED = 0.4
 
@@ -66,7 +66,7 @@ def crops(pictures: Tensor, points: Tensor, visible: Tensor, size: int) -> tuple
 
 
 def normalised(pictures: Tensor) -> Tensor:
-    """`tracker.crop.normalise` for a batch (n, s, s) from 0 to 1; adds the channel axis."""
+    """`crop.normalise` for a batch (n, s, s) from 0 to 1; adds the channel axis."""
     margin = pictures.shape[-1] // 4
     deviation, mean = torch.std_mean(
         pictures[:, margin:-margin, margin:-margin], (1, 2), keepdim=True

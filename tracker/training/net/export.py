@@ -11,9 +11,9 @@ from typing import cast
 import numpy as np
 import torch
 
-from tracker.lear import lattice
-from tracker.lear.learned import tile
-from tracker.lear.modes import PARTS
+from tracker.landmarks.lear import lattice
+from tracker.landmarks.lear.learned import tile
+from tracker.landmarks.lear.modes import PARTS
 from tracker.training.net.network import Descriptors, Voter
 
 BANDWIDTH = 5.0
@@ -49,7 +49,7 @@ def export(voter: Voter, crops: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def _quantised(net: torch.nn.Module, crops: np.ndarray) -> bytes:
-    from onnxruntime import quantization  # after `tracker.lear.runtime` has silenced it
+    from onnxruntime import quantization  # after `tracker.inference` has silenced it
 
     class Reader(quantization.CalibrationDataReader):
         feeds = ({"tiles": crop[None]} for crop in crops)

@@ -9,16 +9,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from tracker import crop
-from tracker.lear.lattice import RADII
+from tracker.landmarks import crop
+from tracker.landmarks.lear.lattice import RADII
 from tracker.markup import eye_distance
+from tracker.training.data.views import MIDDLE, ZOOM, View, in_crop
 from tracker.training.net.augment import normalised
 from tracker.training.net.bank import DEVICE, Bank, Batch, compiled
 from tracker.training.net.draws import grid, sample
 from tracker.training.net.network import Voter
 from tracker.training.net.replay import repeat
 from tracker.training.run import Arrays, Run
-from tracker.training.views import MIDDLE, ZOOM, View, in_crop
 
 # The learning rate changes this many times in a leg.
 STAIRS = 15

@@ -3,8 +3,8 @@
 import torch
 from torch import Tensor
 
+from tracker.training.data.views import CANVAS
 from tracker.training.net.draws import Draws, sample
-from tracker.training.views import CANVAS
 
 SHARE = 0.35
 # From the top: the outer and inner edges of the upper lip, the inner and outer of the lower.

@@ -8,8 +8,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from tracker.lear.lattice import CELL, CELLS, LIKELIHOOD_SCALE, OUTPUTS, RADII, TILE
-from tracker.lear.modes import PART_OF_POINT, PARTS, variants_of
+from tracker.landmarks.lear.lattice import CELL, CELLS, LIKELIHOOD_SCALE, OUTPUTS, RADII, TILE
+from tracker.landmarks.lear.modes import PART_OF_POINT, PARTS, variants_of
 from tracker.markup import POINTS
 
 LOCAL = 128

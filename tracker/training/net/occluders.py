@@ -4,8 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from tracker.training.data.views import CANVAS, MIDDLE
 from tracker.training.net.draws import Draws, grid
-from tracker.training.views import CANVAS, MIDDLE
 
 CAPSULES = 5
 

@@ -11,17 +11,17 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tracker import crop
 from tracker.geometry import transform
-from tracker.lear.lattice import CELLS
+from tracker.landmarks import crop
+from tracker.landmarks.lear.lattice import CELLS
 from tracker.markup import MIRROR
-from tracker.media.photo import read_photo
-from tracker.training.labels import BoxedFaces
+from tracker.media.read.photo import read_photo
+from tracker.training.data.labels import BoxedFaces
+from tracker.training.data.views import View, canvas_placement, cut_canvas, in_crop, view_of
 from tracker.training.net.bank import DEVICE, Bank
 from tracker.training.net.learning import Recipe, learn, search
 from tracker.training.net.network import Voter
 from tracker.training.run import Arrays, Run
-from tracker.training.views import View, canvas_placement, cut_canvas, in_crop, view_of
 
 SIZE = 14 * CELLS  # one patch for each cell
 WIDTH = 256

@@ -9,25 +9,25 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from tracker import crop
-from tracker.lear.learned import LearnedDescriptor
+from tracker.landmarks import crop
+from tracker.landmarks.lear.learned import LearnedDescriptor
 from tracker.model_file import ModelFile
-from tracker.training.datasets import Sample
-from tracker.training.labels import BoxedFaces
-from tracker.training.modes import learn_modes
+from tracker.training.data.datasets import Sample
+from tracker.training.data.labels import BoxedFaces
+from tracker.training.data.scenery import scenery, split_negatives
+from tracker.training.data.views import View, stacked, view_of
+from tracker.training.lear.modes import learn_modes
+from tracker.training.lear.rating import calibrated
+from tracker.training.lear.shapes import fit_shapes
 from tracker.training.net import teacher
 from tracker.training.net.bank import DEVICE, Bank
 from tracker.training.net.export import export
 from tracker.training.net.learning import Recipe, centre_crops, learn
-from tracker.training.net.muon import ConvolutionMuon
 from tracker.training.net.network import LOCAL, WHOLE, Descriptors, Voter, choices
 from tracker.training.net.trimming import trimmed
-from tracker.training.rating import calibrated
+from tracker.training.neural.muon import ConvolutionMuon
 from tracker.training.run import Arrays, Run
-from tracker.training.scenery import scenery, split_negatives
-from tracker.training.shapes import fit_shapes
-from tracker.training.synthesis import with_variations
-from tracker.training.views import View, stacked, view_of
+from tracker.training.synthetic.variations import with_variations
 
 POSES = 5
 STEPS = 67000

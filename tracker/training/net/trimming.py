@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tracker.crop import place_on_points
 from tracker.geometry import inverse, transform
-from tracker.lear.lattice import CELL
-from tracker.lear.learned import LearnedDescriptor
+from tracker.landmarks.crop import place_on_points
+from tracker.landmarks.lear.lattice import CELL
+from tracker.landmarks.lear.learned import LearnedDescriptor
 from tracker.markup import LOWER_LIP, UPPER_LIP
 from tracker.picture import ArrayPicture
-from tracker.training.datasets import Sample
-from tracker.training.rating import uncalibrated
+from tracker.training.data.datasets import Sample
+from tracker.training.lear.rating import uncalibrated
 from tracker.training.run import Arrays, Run
 
 MOST_GAIN = 1.2

@@ -1,0 +1,115 @@
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from tests.clips import LEAR, lear, scenes, table, visible, write_clip
+
+psutil = pytest.importorskip("psutil")
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="uses POSIX signals and limits")
+
+NAMES = ["a", "b", "day 2/a", "day 2/c"]
+FRAMES = 100
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("study")
+    (folder / "day 2").mkdir()
+    clip = write_clip(folder / "a.mp4", scenes(FRAMES), options={"preset": "ultrafast"})
+    for name in NAMES[1:]:
+        shutil.copy(clip, folder / f"{name}.mp4")
+    return folder
+
+
+@contextmanager
+def running(*command):
+    process = subprocess.Popen(
+        list(map(str, command)),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    )
+    with process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+    return found
+
+
+def caught_writing(processes, name=".csv.part"):
+    """The one of `processes` that has such a file open, if any."""
+    return next((p for p in processes if any(f.path.endswith(name) for f in p.open_files())), None)
+
+
+def assert_complete(out):
+    suffixes = (".csv", ".overlay.mp4")
+    assert visible(out) == [name + suffix for name in NAMES for suffix in suffixes]
+    assert len(table(out / "a.csv")) == FRAMES
+    assert len({(out / f"{name}.csv").read_bytes() for name in NAMES}) == 1
+    assert not list(out.rglob("*.part"))
+
+
+def test_a_bad_file_and_a_killed_worker_do_not_stop_the_rest(study, tmp_path):
+    bad, out = tmp_path / "[red]bad\n.mp4", tmp_path / "out"
+    bad.touch()
+    with running(*LEAR, "track", bad, study, "-o", out, "--jobs", 2) as batch:
+        wait_for(lambda: caught_writing(psutil.Process(batch.pid).children())).kill()
+        summary, errors = batch.communicate()
+    assert batch.returncode == 1 and summary.startswith("4 done, 1 failed")
+    assert errors == f"lear: {tmp_path}/[red]bad\\n.mp4: the file is empty\n"
+    assert_complete(out)
+
+
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+def test_after_a_stop_the_same_command_goes_on(study, tmp_path, name):
+    with running(*LEAR, "track", study, "-o", tmp_path) as batch:
+        wait_for(lambda: caught_writing(psutil.Process(batch.pid).children(), "b.csv.part"))
+        os.killpg(batch.pid, getattr(signal, name))
+        errors = batch.communicate()[1]
+    assert batch.returncode == (130 if name == "SIGINT" else -9) and "Traceback" not in errors
+    assert visible(tmp_path) == ["a.csv", "a.overlay.mp4"]
+    assert lear("track", study, "-o", tmp_path).stdout.startswith("3 done, 1 skipped")
+    assert_complete(tmp_path)
+
+
+def test_a_full_disk_leaves_no_file_that_looks_finished(study, tmp_path):
+    import resource
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    done = lear("track", study / "a.mp4", "-o", tmp_path, preexec_fn=limit)
+    assert done.returncode == 1 and "a.mp4: cannot write" in done.stderr
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_a_cluster_finishes_the_batch_when_one_of_two_workers_dies(study, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=0, **loopback) as cluster:
+        address = cluster.scheduler_address
+        worker = [sys.executable, "-m", "distributed.cli.dask_worker", address, "--no-nanny"]
+        worker += ["--nthreads", 1, "--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0"]
+        with running(*worker) as first, running(*worker) as second:
+            cluster.wait_for_workers(2, timeout=60)
+            with running(*LEAR, "track", study, "-o", tmp_path, "--scheduler", address) as batch:
+                workers = [psutil.Process(process.pid) for process in (first, second)]
+                wait_for(lambda: caught_writing(workers)).kill()
+                summary, errors = batch.communicate(timeout=120)
+    assert batch.returncode == 0 and summary.startswith("4 done"), errors
+    assert_complete(tmp_path)

@@ -1,0 +1,148 @@
+import io
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import cv2
+import pytest
+
+from tests.kit import LEAR, lear, packets, table, until
+from tracker import MediaError, Tracker, open_camera, open_video
+from tracker.errors import InstallError
+from tracker.live.recorder import Recorder
+from tracker.live.session import Outputs, watch
+from tracker.live.window import Window
+
+
+def test_a_file_feeds_every_output_and_ends_the_run(short_clip, receiver, tmp_path):
+    video, results = tmp_path / "new" / "take.mp4", tmp_path / "take.csv"
+    address = f"localhost:{receiver.getsockname()[1]}"
+    outputs = "--opentrack", address, "--jsonl", "--record", video, "--csv", results
+    done = lear("live", short_clip, "--no-window", *outputs)
+    assert done.returncode == 0, done.stderr
+    assert "640x480 at 30 fps" in done.stderr
+    lines, rows = [json.loads(line) for line in done.stdout.splitlines()], table(results)
+    assert lines[-1]["frame"] == 30
+    assert f"{len(lines)} with a face; {30 - len(lines)} skipped" in done.stderr
+    assert [int(row["frame"]) for row in rows] == list(range(1, len(lines) + 1))
+    times = [float(row["timestamp"]) for row in rows]
+    assert [frame.time for frame in open_video(video)] == pytest.approx(times, abs=1e-3)
+    for line, (x, y, z, yaw, *_) in zip(lines, packets(receiver), strict=True):
+        pose = line["faces"][0]["pose"]
+        assert [10 * x, -10 * y, 10 * z] == pytest.approx(pose["translation"], abs=0.01)
+        assert yaw == pytest.approx(pose["yaw"], abs=1)
+
+
+NOTHING_LOADS_LATE = """
+import sys
+from numba.core.dispatcher import Dispatcher
+from tracker import open_camera
+from tracker.live.session import Outputs, Path, Settings, ready_tracker, watch
+
+outputs = Outputs(video=Path(sys.argv[2]))
+tracker = ready_tracker(Settings(), outputs)
+Dispatcher.compile = lambda self, signature: sys.exit(f"{self} loads only now, for {signature}")
+watch(open_camera(sys.argv[1]), tracker, outputs)
+"""
+
+
+def test_every_kernel_is_loaded_before_capture(short_clip, tmp_path):
+    command = [sys.executable, "-c", NOTHING_LOADS_LATE, short_clip, tmp_path / "take.mp4"]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=120)
+    assert done.returncode == 0, done.stderr
+
+
+def test_a_camera_is_tracked_unmirrored(camera, portrait):
+    lines = io.StringIO()
+    with open_camera() as feed:
+        watch(feed, Tracker(), Outputs(jsonl=lines), stopped=lambda: lines.tell() > 0)
+    (face,) = json.loads(lines.getvalue())["faces"]
+    assert face["box"] == pytest.approx(Tracker().update(portrait, 0)[0].box, abs=2)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+@pytest.mark.parametrize("ending", ["SIGINT", "SIGTERM"])
+def test_a_signal_finishes_recordings_and_no_password_gets_out(server, tmp_path, ending):
+    files = "--record", "take.mp4", "--csv", "take.csv"
+    command = [*LEAR, "live", server.url, "--no-window", "--jsonl", *files]
+    with (tmp_path / "out").open("w") as out:
+        run = subprocess.Popen(command, cwd=tmp_path, stdout=out, stderr=subprocess.STDOUT)
+        try:
+            until(lambda: (tmp_path / "out").read_text().count('"faces"') > 10)
+            run.send_signal(getattr(signal, ending))
+            assert run.wait(30) == 0
+        finally:
+            run.kill()
+    assert len(list(open_video(tmp_path / "take.mp4"))) == len(table(tmp_path / "take.csv")) >= 10
+    assert not any(b"hunter2" in path.read_bytes() for path in tmp_path.iterdir())
+
+
+def test_a_reader_that_leaves_ends_the_run_quietly(server):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen([*LEAR, "live", server.url, "--no-window", "--jsonl"], **pipes) as run:
+        assert json.loads(run.stdout.readline())["source"] == server.name
+        run.stdout.close()
+        assert len(run.stderr.readlines()) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+@pytest.mark.parametrize("display", ["", ":59321"])
+def test_no_display_is_one_line_and_no_abort(short_clip, display):
+    done = lear("live", short_clip, env=os.environ | {"DISPLAY": display, "WAYLAND_DISPLAY": ""})
+    assert done.returncode == 1
+    (line,) = done.stderr.splitlines()
+    assert "display" in line and "--no-window" in line
+
+
+def test_headless_opencv_names_the_fix(monkeypatch):
+    monkeypatch.setattr(cv2, "getBuildInformation", lambda: "\n  GUI:      NONE\n    VTK: NO")
+    with pytest.raises(InstallError, match="pip install"):
+        Window((640, 480))
+
+
+def test_no_camera_is_one_line():
+    done = lear("live", 63, "--no-window")
+    assert done.returncode == 1
+    assert done.stderr.startswith("lear: camera 63: not found") and done.stderr.count("\n") == 1
+
+
+@pytest.mark.parametrize("wrong", ["--size=big", "--opentrack=4242", "--record=take.avi"])
+def test_a_wrong_option_is_a_usage_error(wrong):
+    done = lear("live", 63, wrong)
+    assert done.returncode == 2
+    assert "Invalid value" in done.stderr
+
+
+def test_a_recording_replaces_nothing_and_leaves_nothing_empty(tmp_path):
+    (tmp_path / "old.csv").write_text("yesterday")
+    with pytest.raises(MediaError, match=r"old\.csv: exists already"):
+        Recorder(tmp_path, 30, overlay=True).start(tmp_path / "new.mp4", tmp_path / "old.csv")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["yesterday"]
+
+
+def test_quick_takes_get_files_of_their_own(tmp_path, short_clip):
+    recorder, frames = Recorder(tmp_path, 30, overlay=False), list(open_video(short_clip))
+    for frame in frames[10:13]:
+        recorder.toggle()
+        recorder.write(frame, [])
+        recorder.toggle()
+    starts = [table(path)[0] for path in tmp_path.glob("*.csv")]
+    assert [(row["frame"], float(row["timestamp"])) for row in starts] == [("1", 0)] * 3
+    assert len(list(tmp_path.glob("*.mp4"))) == 3
+
+
+def test_the_demo_tracks_its_clip_and_sees_the_ball(tmp_path):
+    for _ in range(2):
+        done = lear("demo", cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+        assert "150 of 150 frames" in done.stdout
+    named = dict(line.split(":", 1) for line in done.stdout.splitlines() if ":" in line)
+    rows = table(tmp_path / named["CSV"].strip())
+    assert len(list(open_video(tmp_path / named["Overlay"].strip()))) == len(rows) == 150
+    assert {row["face_id"] for row in rows} == {"0"}
+    lip = [float(row["v_57"]) for row in rows]
+    assert min(lip[70:100]) < 0.5 < min(lip[:40])
+    roll = [float(row["roll"]) for row in rows]
+    assert max(roll) - min(roll) == pytest.approx(18, abs=4)

@@ -1,0 +1,294 @@
+import gc
+import os
+import shutil
+import socket
+import struct
+import subprocess
+import threading
+import zlib
+from fractions import Fraction
+
+import av
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from tests.clips import RATE, SCENE, cut, difference, scenes, write_clip
+from tracker import InputError, MediaError, open_video
+from tracker.media.read import decoder
+from tracker.media.read.timestamps import Clock
+
+STEADY = [n / RATE for n in range(50)]
+B_FRAMES = {"bf": "3", "b_strategy": "0", "g": "12"}
+
+
+def read_until_error(path):
+    frames = []
+    with pytest.raises(MediaError) as caught:
+        frames.extend(open_video(path))
+    return frames, str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "pix_fmt"),
+    [
+        ("a.mp4", "libx264", "yuv420p"),
+        ("a.avi", "libx264", "yuv420p"),
+        ("a.ts", "libx264", "yuv420p"),
+        ("a.h264", "libx264", "yuv420p"),
+        ("deep.mkv", "ffv1", "yuv422p10le"),
+        ("full_range.avi", "mjpeg", "yuvj422p"),
+        ("rgb.mov", "qtrle", "rgb24"),
+        ("10:30 100%d 面接.MP4", "mpeg4", "yuv420p"),
+    ],
+)
+def test_every_frame_comes_with_its_index_time_and_colours(tmp_path, name, codec, pix_fmt):
+    images = scenes(14)
+    options = B_FRAMES if codec == "libx264" else {}
+    path = write_clip(tmp_path / name, images, codec, pix_fmt=pix_fmt, options=options)
+    frames = list(open_video(path))
+    assert [frame.index for frame in frames] == list(range(14))
+    assert [frame.time for frame in frames] == pytest.approx(STEADY[:14])
+    assert max(difference(f.image, image) for f, image in zip(frames, images, strict=True)) < 5
+
+
+def test_colour_is_made_once_and_only_when_read(tmp_path):
+    frame = next(open_video(write_clip(tmp_path / "a.mp4", [SCENE[:, :250]])))
+    assert frame.pixels.shape == (200, 250, 1) and frame.pixels.flags.c_contiguous
+    small = frame.window((21, 10, 221, 110), longest=100)
+    assert "image" not in vars(frame)
+    assert difference(small, cv2.resize(frame.image[10:110, 21:221], (100, 50))) < 3
+    assert frame.image is frame.image and frame.image.flags.writeable
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("quarters", range(4))
+def test_rotation_and_flip_tags_are_applied(tmp_path, quarters, mirrored):
+    def tag(stream):
+        stream.set_display_rotation(90 * quarters, hflip=mirrored)
+        stream.codec_context.sample_aspect_ratio = Fraction(2)
+
+    frame = next(open_video(write_clip(tmp_path / "a.mp4", [SCENE], prepare=tag)))
+    upright = np.rot90(SCENE, quarters)
+    assert difference(frame.image, upright[:, ::-1] if mirrored else upright) < 5
+    assert frame.pixel_aspect == (0.5 if quarters % 2 else 2)
+
+
+@pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
+def test_a_rotation_stored_with_a_key_frame_holds_for_the_frames_after_it(tmp_path):
+    plain, tagged = write_clip(tmp_path / "a.mp4", scenes(5)), tmp_path / "b.mp4"
+    tag = ["-bsf:v", "h264_metadata=display_orientation=insert:rotate=90"]
+    subprocess.run(["ffmpeg", "-v", "error", "-i", plain, "-c", "copy", *tag, tagged], check=True)
+    assert [frame.size for frame in open_video(tagged)] == [(200, 256)] * 5
+
+
+def test_times_are_the_files_own_and_count_from_its_first_frame(tmp_path):
+    path = write_clip(tmp_path / "a.mkv", scenes(4), times=[5, 5.04, 5.5, 5.533])
+    assert [frame.time for frame in open_video(path)] == pytest.approx([0, 0.04, 0.5, 0.533])
+
+
+def test_joined_recordings_run_on_in_time_and_keep_their_own_sizes(tmp_path):
+    first = write_clip(tmp_path / "1.ts", scenes(25))
+    second = write_clip(tmp_path / "2.ts", [image[:100] for image in scenes(25)])
+    first.write_bytes(first.read_bytes() + second.read_bytes())
+    frames = list(open_video(first))
+    assert [frame.time for frame in frames] == pytest.approx(STEADY)
+    assert [frame.size for frame in frames] == [(256, 200)] * 25 + [(256, 100)] * 25
+
+
+@pytest.mark.parametrize(("sound", "last"), [("mp2", 12.0), (None, 0.16)])
+def test_a_long_gap_in_a_broadcast_is_a_jump_unless_sound_fills_it(tmp_path, sound, last):
+    times = [0, 0.04, 0.08, 11.96, 12]
+    path = write_clip(tmp_path / "a.ts", scenes(5), times=times, sound=sound, options={"bf": "0"})
+    assert list(open_video(path))[-1].time == pytest.approx(last, abs=0.05)
+
+
+def test_joined_recordings_with_other_stream_numbers_are_read_or_reported(tmp_path):
+    def joined(**muxer):
+        parts = [
+            write_clip(tmp_path / f"{n}.ts", scenes(200), muxer=m)
+            for n, m in enumerate(({}, muxer))
+        ]
+        (tmp_path / "a.ts").write_bytes(b"".join(part.read_bytes() for part in parts))
+        return tmp_path / "a.ts"
+
+    assert len(list(open_video(joined(mpegts_start_pid="400")))) == 400
+    other = joined(mpegts_start_pid="400", mpegts_pmt_start_pid="500", mpegts_service_id="7")
+    frames, error = read_until_error(other)
+    assert len(frames) == 200 and "another recording" in error
+
+
+def test_a_cut_wmv_is_reported_wherever_it_is_cut(tmp_path):
+    for share in (0.3, 0.45, 0.6, 0.75):
+        path = write_clip(tmp_path / "a.wmv", scenes(30), "wmv2")
+        assert len(list(open_video(path))) == 30
+        assert "cut short" in read_until_error(cut(path, share))[1]
+
+
+@pytest.mark.parametrize("suffix", ["png", "webp", "tif"])
+def test_a_series_of_pictures_does_not_pass_for_one_photo(tmp_path, suffix):
+    first, *rest = map(Image.fromarray, scenes(3))
+    first.save(tmp_path / f"a.{suffix}", save_all=True, append_images=rest)
+    with pytest.raises(MediaError, match="several frames"):
+        open_video(tmp_path / f"a.{suffix}")
+
+
+@pytest.mark.parametrize(("name", "form"), [("a.jpg", "MPO"), ("a.tif", "TIFF")])
+def test_a_photo_with_a_preview_is_one_photo(tmp_path, name, form):
+    photo = Image.fromarray(SCENE)
+    photo.save(tmp_path / name, form, save_all=True, append_images=[photo.resize((64, 50))])
+    assert [frame.size for frame in open_video(tmp_path / name)] == [(256, 200)]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"), [((0,), "open_camera"), (("a.mp4", None), "numbers")]
+)
+def test_wrong_arguments_are_named(arguments, words):
+    with pytest.raises(InputError, match=words):
+        open_video(*arguments)
+
+
+@given(st.lists(st.none() | st.floats(-1e5, 1e5), min_size=1), st.booleans())
+def test_the_clock_starts_at_zero_and_never_runs_backwards(stamps, may_jump):
+    clock = Clock(may_jump)
+    times = [clock.time(stamp, 0.04) for stamp in stamps]
+    assert times[0] == 0 and times == sorted(times)
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.mkv", "a.ts"])
+def test_a_span_is_the_same_frames_as_in_the_whole_file(tmp_path, name):
+    options = B_FRAMES | {"x264-params": "open-gop=1"}
+    path = write_clip(tmp_path / name, scenes(75), options=options)
+
+    def facts(video):
+        return [(frame.index, frame.time, frame.pixels.sum()) for frame in video]
+
+    assert facts(open_video(path, 2.2, 2.8)) == facts(open_video(path))[55:70]
+    with pytest.raises(MediaError, match="no frame between"):
+        list(open_video(path, start=9))
+    with pytest.raises(InputError, match="before the end"):
+        open_video(path, 2, 1)
+
+
+DAMAGEABLE = [
+    ("a.mp4", "libx264", {"movflags": "+faststart"}),
+    ("a.mkv", "libx264", {}),
+    ("browser.mkv", "libx264", {"live": "1"}),
+    ("a.flv", "libx264", {}),
+    ("a.ts", "libx264", {}),
+    ("a.avi", "mpeg4", {}),
+]
+
+
+@pytest.mark.parametrize(("name", "codec", "muxer"), DAMAGEABLE)
+def test_a_cut_file_gives_what_is_left_and_then_an_error(tmp_path, name, codec, muxer):
+    path = write_clip(tmp_path / name, scenes(50), codec, options={"g": "1"}, muxer=muxer)
+    assert len(list(open_video(path))) == 50
+    frames, error = read_until_error(cut(path, 0.61))
+    assert 25 < len(frames) < 36 and f"{name}: cut short" in error
+
+
+@pytest.mark.parametrize(("name", "codec", "muxer"), DAMAGEABLE)
+def test_reading_goes_on_past_a_hole_and_reports_it(tmp_path, name, codec, muxer):
+    path = write_clip(tmp_path / name, scenes(50), codec, options={"g": "1"}, muxer=muxer)
+    data = bytearray(path.read_bytes())
+    tenth = len(data) // 10
+    data[3 * tenth : 4 * tenth] = bytes(tenth)
+    path.write_bytes(data)
+    frames, error = read_until_error(path)
+    assert 35 < len(frames) < 50 and name in error
+
+
+def test_sound_that_outlasts_the_pictures_is_no_damage(tmp_path):
+    assert len(list(open_video(write_clip(tmp_path / "a.mkv", scenes(5), sound="aac")))) == 5
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("gone.mp4", None, "no such file"),
+        ("empty.mp4", b"", "empty"),
+        ("notes.mp4", b"Some notes.\n" * 99, "not a video"),
+        ("notes.txt", b"Some notes.\n" * 999, "not a video"),
+        ("notes.jpg", b"Some notes.\n", "damaged, or not a JPEG"),
+        ("half.jpg", cv2.imencode(".jpg", SCENE)[1].tobytes()[:4000], "damaged"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_unusable_file_is_refused_on_opening(tmp_path, name, content, cause):
+    if content is not None:
+        (tmp_path / name).write_bytes(content)
+    with pytest.raises(MediaError, match=f"{name}: .*{cause}"):
+        open_video(tmp_path / name)
+
+
+def test_cover_art_is_not_video(tmp_path):
+    def as_cover(stream):
+        stream.disposition = av.stream.Disposition.attached_pic
+
+    path = tmp_path / "podcast.mp4"
+    write_clip(path, [SCENE], "mjpeg", pix_fmt="yuvj420p", sound="aac", prepare=as_cover)
+    with pytest.raises(MediaError, match="only sound"):
+        open_video(path)
+
+
+def test_no_name_or_playlist_opens_a_connection(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        url = f"http://127.0.0.1:{server.getsockname()[1]}/a.ts"
+        playlist = tmp_path / "a.m3u8"
+        playlist.write_text(
+            f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{url}\n#EXT-X-ENDLIST\n"
+        )
+        for source in (url, playlist):
+            with pytest.raises(MediaError):
+                list(open_video(source))
+        server.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+
+
+def test_pictures_past_the_limits_are_refused_by_their_headers(tmp_path, monkeypatch):
+    png = bytearray(cv2.imencode(".png", SCENE)[1])
+    for side in (11_000, 60_000):
+        png[16:24] = struct.pack(">II", side, side)
+        png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))
+        (tmp_path / "a.png").write_bytes(png)
+        with pytest.raises(MediaError, match="100 megapixels"):
+            open_video(tmp_path / "a.png")
+    monkeypatch.setattr(decoder, "MAX_PIXELS", 256 * 199)
+    with pytest.raises(MediaError, match="256 x 200 is past the limit"):
+        open_video(write_clip(tmp_path / "a.mp4", [SCENE]))
+
+
+@pytest.mark.parametrize("suffix", ["JPG", "png", "tif", "webp"])
+def test_a_photo_is_one_upright_frame(tmp_path, suffix):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    path = tmp_path / f"写真 %03d.{suffix}"
+    Image.fromarray(np.rot90(SCENE[:, :, ::-1])).save(path, exif=exif)
+    (frame,) = open_video(path)
+    assert difference(frame.image, SCENE) < 5
+
+
+def test_numbered_pictures_come_in_the_order_of_their_numbers(tmp_path):
+    for number in (10, 9, 100):
+        cv2.imwrite(str(tmp_path / f"f_{number}.png"), np.full((4, 4), number, np.uint8))
+    for source in (tmp_path, tmp_path / "f_%d.png"):
+        found = [(frame.time, frame.image[0, 0, 0]) for frame in open_video(source, fps=10)]
+        assert found == [(0, 9), (0.1, 10), (0.2, 100)]
+
+
+@pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="needs /proc")  # noqa: PTH112
+def test_leaving_the_loop_early_frees_the_thread_and_the_file(tmp_path):
+    def held():
+        return threading.active_count(), len(os.listdir("/proc/self/fd"))  # noqa: PTH208
+
+    path = write_clip(tmp_path / "a.mp4", scenes(30))
+    gc.collect()
+    before = held()
+    for _ in open_video(path):
+        break
+    assert held() == before

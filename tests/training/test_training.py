@@ -1,0 +1,138 @@
+"""`lear train`, on a few warped copies of the portrait."""
+
+from importlib.util import find_spec
+
+import cv2
+import numpy as np
+import pytest
+from typer.testing import CliRunner
+
+from tracker import InputError, Landmarker, head_pose
+from tracker.cli.main import app
+from tracker.model_file import read_model_file
+from tracker.training.data.labels import read_boxes
+from tracker.training.data.views import CANVAS, in_crop, view_of
+from tracker.training.evaluation.metrics import lid_opening, lip_opening, point_errors
+from tracker.training.lear.modes import assign_modes, head_turn, learn_modes
+from tracker.training.run import Run
+from tracker.training.synthetic.expressions import with_expression
+from tracker.training.synthetic.turning import Head
+
+needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="needs the train extra")
+
+
+@pytest.fixture
+def view(portrait):
+    return view_of(portrait, Landmarker().detect(portrait)[0].points)
+
+
+@pytest.fixture
+def labelled(view, tmp_path):
+    rng, folder = np.random.default_rng(0), tmp_path / "faces"
+    folder.mkdir()
+    for number in range(16):
+        face = Head(view.points).turned(
+            view, rng.uniform(-20, 20), rng.uniform(-10, 10), view.picture
+        )
+        cv2.imwrite(str(folder / f"{number}.png"), face.picture)
+        np.savetxt(folder / f"{number}.pts", face.points + 1)
+    return folder
+
+
+def train(*arguments):
+    return CliRunner().invoke(app, ["train", *map(str, arguments)], catch_exceptions=False)
+
+
+@pytest.mark.parametrize(
+    ("model", "effort", "most"),
+    [("lgbp", 1, 0.04), pytest.param("default", 0.001, 0.09, marks=needs_torch)],
+)
+def test_a_trained_model_fits_its_kind_of_face(labelled, view, tmp_path, model, effort, most):
+    assert (
+        train(labelled, "--model", model, "--effort", effort, "-o", tmp_path / "own.npz").exit_code
+        == 0
+    )
+    face = Landmarker(tmp_path / "own.npz").fit(view.picture, (36, 40, 140, 140))
+    assert point_errors(face.points, view.points).mean() < most
+    assert not (tmp_path / "own.npz.checkpoints").exists()
+
+
+@pytest.mark.parametrize(
+    ("model", "stop_at"),
+    [("lgbp", "regressors-34"), pytest.param("default", "net-2", marks=needs_torch)],
+)
+def test_an_interrupted_run_goes_on_to_the_same_model(
+    labelled, tmp_path, monkeypatch, model, stop_at
+):
+    def interrupting(run, name, compute):
+        def counted():
+            computed.append(name)
+            if computed.count(name) == 2 and name == stop_at:
+                raise KeyboardInterrupt
+            return compute()
+
+        return step(run, name, counted)
+
+    step, computed = Run.step, []
+    monkeypatch.setattr(Run, "step", interrupting)
+    for name in ("whole", "resumed", "resumed"):
+        train(labelled, "--model", model, "--effort", 0.0001, "--seed", 3, "-o", tmp_path / name)
+    assert (computed.count("modes"), computed.count(stop_at)) == (2, 3)
+    whole, resumed = (read_model_file(tmp_path / name).arrays for name in ("whole", "resumed"))
+    assert [name for name in whole if not np.array_equal(whole[name], resumed[name])] == []
+
+
+def test_a_wrong_folder_of_negatives_is_named(labelled, tmp_path):
+    with pytest.raises(InputError, match="nothing: no pictures"):
+        train(
+            labelled, "--model", "lgbp", "--negatives", tmp_path / "nothing", "-o", tmp_path / "a"
+        )
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [("", "no rows"), ("0.png,5,5,1,9", "line 2.*left < right"), ("x.png,1,1,9,9", "x.png")],
+)
+def test_a_wrong_table_of_boxes_is_named(labelled, row, words):
+    (labelled / "boxes.csv").write_text(f"file,left,top,right,bottom\n{row}")
+    with pytest.raises(InputError, match=words):
+        read_boxes(labelled / "boxes.csv")
+
+
+@pytest.mark.parametrize("yaw", [-50, 30])
+def test_a_turned_face_shows_what_its_points_say(view, yaw):
+    turned = Head(view.points).turned(view, yaw, 0, np.full_like(view.picture, 200))
+    before, after = (head_pose(v.points, (CANVAS, CANVAS)).yaw for v in (view, turned))
+    assert after - before == pytest.approx(yaw, abs=12)
+    found = Landmarker().fit(turned.picture, (38, 38, 138, 138)).points
+    assert np.linalg.norm(found - turned.points, axis=1).mean() < 3.5
+
+
+def test_ward_clustering_finds_poses_and_expressions_unaided(view):
+    rng, head = np.random.default_rng(0), Head(view.points)
+    faces = [
+        head.turned(with_expression(view, rng), yaw, 0, view.picture) for yaw in (30, 0.1, -30) * 30
+    ]
+    shapes = in_crop(np.array([face.points for face in faces]))
+    modes = assign_modes(shapes, learn_modes(shapes, 3, rng))
+    assert modes[:, 0].tolist() == [0, 1, 2] * 30
+    assert head_turn(shapes)[0] < 0 < head_turn(shapes)[2]
+    for opening, part in ((lid_opening, 1), (lip_opening, 3)):
+        assert (
+            opening(shapes[modes[:, part] == 1]).mean()
+            > 1.5 * opening(shapes[modes[:, part] == 0]).mean()
+        )
+
+
+@needs_torch
+def test_lightening_lips_brightens_the_lower_one_and_leaves_the_eyes(view):
+    import torch
+
+    from tracker.training.net.lips import lighten_lips
+
+    torch.manual_seed(0)
+    pictures = torch.full((64, CANVAS, CANVAS), 0.3)
+    points = torch.tensor(view.points).expand(64, -1, -1)
+    change = (lighten_lips(pictures, points) - pictures).mean(0)
+    lip, eye = (view.points[pair].mean(axis=0).round().astype(int) for pair in ([57, 66], [36, 39]))
+    assert change[lip[1], lip[0]] > 0.01 and abs(change[eye[1], eye[0]]) < 1e-4

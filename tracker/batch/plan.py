@@ -1,0 +1,110 @@
+"""From the command's inputs to jobs, each with a name that no other has."""
+
+# ruff: noqa: PTH100, PTH112 - unlike pathlib's, these raise no error and follow no link
+
+import itertools
+import os
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from tracker.batch.manifest import is_result
+from tracker.batch.request import Job
+from tracker.media.read.files import (
+    NUMBER_FIELD,
+    PHOTO_SUFFIXES,
+    VIDEO_SUFFIXES,
+    files_under,
+    is_overlay,
+    is_photo,
+    is_sequence,
+    overlay_suffix,
+)
+
+
+def plan(inputs: Sequence[Path], out: Path, sequences: bool = False) -> tuple[list[Job], list[str]]:
+    """The jobs, and a line for each folder that gave none or could not be read.
+
+    With `sequences`, the pictures in each folder are the frames of one video.
+    """
+    problems: list[str] = []
+    found: dict[Path, tuple[Path, Path]] = {}
+    folders = [path for path in inputs if os.path.isdir(path)]
+    for given in inputs:
+        if given in folders:
+            root = out / _absolute(given).name if len(folders) > 1 else out
+            sources = [
+                (path, root / path.relative_to(given).parent if path != given else out)
+                for path in _media_under(given, sequences, problems)
+            ]
+            if not sources:
+                problems.append(f"{given}: no videos or photos there")
+        elif len(inputs) > 1 and is_overlay(given) and is_result(given):
+            continue  # a wildcard caught it
+        else:
+            sources = [(given, out)]
+        for source, folder in sources:
+            found.setdefault(_place(source), (source, folder))
+    return _named(list(found.values())), problems
+
+
+def _media_under(folder: Path, sequences: bool, problems: list[str]) -> Iterator[Path]:
+    for path in files_under(folder, problems):
+        if path.suffix.lower() in PHOTO_SUFFIXES | VIDEO_SUFFIXES and not is_overlay(path):
+            yield path.parent if sequences and is_photo(path) else path
+
+
+def _named(sources: list[tuple[Path, Path]]) -> list[Job]:
+    """Move jobs that clash on to their next choice of name, until none does."""
+    choices = [enumerate(_choices(*source, number)) for number, source in enumerate(sources, 1)]
+    chosen = [next(names) for names in choices]
+    inputs = {_folded(path) for source, _ in sources for path in (_place(source), _real(source))}
+    while True:
+        claims, moving = defaultdict(list), set()
+        for place, (_, job) in enumerate(chosen):
+            name = _folded(_real(job.folder) / job.name)
+            claims[name].append(place)
+            if name + overlay_suffix(job.source) in inputs:
+                moving.add(place)
+        for rivals in claims.values():
+            if len(rivals) > 1:  # those who have given way least do so now
+                least = min(chosen[place][0] for place in rivals)
+                moving.update(place for place in rivals if chosen[place][0] == least)
+        if not moving:
+            return [job for _, job in chosen]
+        for place in moving:
+            chosen[place] = next(choices[place])
+
+
+def _choices(source: Path, folder: Path, number: int) -> Iterator[Job]:
+    """The stem, the whole name, both again under more and more of the input's folders, a number."""
+    *parents, name = _absolute(source).parts[1:] or ("frames",)
+    stem = Path(name).stem
+    if is_sequence(source):
+        stem = name if source.is_dir() else NUMBER_FIELD.sub("", stem).strip("_-. ") or "frames"
+    for depth in range(len(parents) + 1):
+        under = folder.joinpath(*parents[len(parents) - depth :])
+        if stem.strip("."):
+            yield Job(source, under, stem)
+        yield Job(source, under, name)
+    for repeats in itertools.count(1):
+        yield Job(source, folder, name + f"~{number}" * repeats)
+
+
+def _absolute(path: Path) -> Path:
+    return Path(os.path.abspath(path))
+
+
+def _real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _place(path: Path) -> Path:
+    """The same for every spelling of one folder entry; two links to one file are two entries."""
+    return _real(path.parent) / path.name
+
+
+def _folded(path: Path) -> str:
+    """Names that differ only in case or in Unicode form are one name on many disks."""
+    return unicodedata.normalize("NFC", str(path)).casefold()

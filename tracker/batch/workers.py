@@ -1,0 +1,97 @@
+"""Jobs on this machine, in processes of their own, so that a crash costs one file at most."""
+
+import multiprocessing
+import signal
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from contextlib import suppress
+from multiprocessing.connection import Connection, wait
+
+from tracker.batch.manifest import discard_unfinished
+from tracker.batch.request import Job, Outcome, Request
+from tracker.errors import LearError
+
+
+def run_locally(
+    jobs: Sequence[Job], request: Request, count: int, progress: Callable[[Job, float], None]
+) -> Generator[Outcome, None, None]:
+    """Outcomes as they come, from `count` workers. A job whose worker dies is tried once more."""
+    waiting, retried = deque(jobs), set()
+    workers: list[_Worker] = []
+    try:
+        while waiting or any(worker.job for worker in workers):
+            while waiting and sum(bool(worker.job) for worker in workers) < count:
+                if all(worker.job for worker in workers):
+                    workers.append(_Worker(request))
+                next(worker for worker in workers if not worker.job).give(waiting.popleft())
+            ready = wait([worker.pipe for worker in workers if worker.job])
+            for worker, job in [(w, w.job) for w in workers if w.job and w.pipe in ready]:
+                match worker.receive():
+                    case float(share):
+                        progress(job, share)
+                    case Outcome() as outcome:
+                        worker.job = None
+                        yield outcome
+                    case LearError() as error:  # such as a bad model, which no input can pass
+                        raise error
+                    case None:
+                        workers.remove(worker)
+                        worker.end()
+                        if job in retried:
+                            yield crashed(job)
+                        else:
+                            retried.add(job)
+                            waiting.append(job)
+    finally:
+        for worker in workers:
+            worker.end()
+
+
+def crashed(job: Job) -> Outcome:
+    return Outcome(job, error=f"{job.source}: the worker crashed on it, or was killed")
+
+
+class _Worker:
+    def __init__(self, request: Request) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.job: Job | None = None
+        self.pipe, other_end = context.Pipe()
+        self._process = context.Process(target=_serve, args=(other_end, request), daemon=True)
+        # Ctrl-C is for this process to act on. On POSIX the worker is born deaf to it.
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            self._process.start()
+        finally:
+            signal.signal(signal.SIGINT, handler)
+        other_end.close()
+
+    def give(self, job: Job) -> None:
+        self.job = job
+        with suppress(OSError):  # `receive` will find that it has died
+            self.pipe.send(job)
+
+    def receive(self) -> float | Outcome | LearError | None:
+        """The next message, or None if the worker has died."""
+        try:
+            return self.pipe.recv()
+        except (EOFError, OSError):
+            return None
+
+    def end(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self.pipe.close()
+        if self.job:
+            discard_unfinished(self.job)
+
+
+def _serve(pipe: Connection, request: Request) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    from tracker.batch.job import process
+
+    with suppress(EOFError, OSError):  # the parent has gone
+        try:
+            while True:
+                pipe.send(process(pipe.recv(), request, lambda share: pipe.send(float(share))))
+        except LearError as error:
+            pipe.send(error)

@@ -1,0 +1,1 @@
+"""The overlay: what is drawn on a picture."""

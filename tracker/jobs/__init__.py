@@ -1,1 +1,0 @@
-"""The capture loop, and the jobs built on it."""

@@ -1,0 +1,1 @@
+"""`lear live`: the session, its window and its outputs."""

@@ -1,0 +1,106 @@
+"""A live run: the newest frames go through the capture loop to the outputs asked for."""
+
+import logging
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+
+from tracker.drawing.layers import draw
+from tracker.live.controls import Viewer
+from tracker.live.meter import Meter
+from tracker.live.opentrack import OpentrackSender
+from tracker.live.recorder import Recorder
+from tracker.live.subject import Subject
+from tracker.media.frame import Frame
+from tracker.media.live.feed import Feed
+from tracker.pipeline.loop import Sink, run, track_now
+from tracker.pipeline.settings import Settings
+from tracker.tables.writers import JsonLinesWriter
+from tracker.text import printable
+from tracker.tracking.tracker import Tracker
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """Where results go. `folder` takes what keys save; `overlay` is for recorded video."""
+
+    window: bool = False
+    opentrack: tuple[str, int] | None = None
+    jsonl: TextIO | None = None
+    video: Path | None = None
+    csv: Path | None = None
+    overlay: bool = True
+    folder: Path = Path()
+
+
+def ready_tracker(settings: Settings, outputs: Outputs) -> Tracker:
+    """A tracker with everything compiled and loaded, so that the first frames do not stall."""
+    tracker = settings.tracker()
+    tracker.explain = outputs.window  # always, so that a paused frame has a LEAR view too
+    tracker.warm_up()
+    if outputs.window or outputs.video:
+        draw(np.zeros((480, 640), np.uint8), [])
+    return tracker
+
+
+def watch(
+    feed: Feed, tracker: Tracker, outputs: Outputs, stopped: Callable[[], bool] = lambda: False
+) -> None:
+    """Track until the source ends, the user quits, or `stopped` says so."""
+    subject = Subject()
+    recorder = Recorder(outputs.folder, feed.source.rate, outputs.overlay)
+    meter = Meter(feed)
+    viewer = Viewer(feed, subject, meter, recorder, stopped) if outputs.window else None
+
+    def frames() -> Iterator[Frame]:
+        log.info("%s", printable(str(feed)))
+        with suppress(StopIteration):
+            while not stopped():
+                if frame := feed.take():
+                    yield frame
+                elif viewer:
+                    viewer.refresh()
+
+    def sinks() -> Iterator[Sink]:
+        """The most urgent first."""
+        yield subject
+        if outputs.opentrack:
+            yield OpentrackSender(outputs.opentrack, subject)
+        yield meter
+        if outputs.jsonl:
+            yield JsonLinesWriter(outputs.jsonl, feed.source.name)
+        recorder.start(outputs.video, outputs.csv)
+        yield recorder
+        if viewer:
+            yield viewer
+
+    run(track_now(tracker, frames()), sinks())
+    log.info("%s", meter.summary())
+
+
+@contextmanager
+def interruptions() -> Iterator[Callable[[], bool]]:
+    """Turns the first Ctrl-C into a request to stop between frames, so that files end whole."""
+    asked = False
+
+    def ask(*_: object) -> None:
+        nonlocal asked
+        asked = True
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    endings = [signal.SIGINT, signal.SIGTERM]
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        endings.append(signal.SIGHUP)  # the terminal is closed, and we are not under nohup
+    before = {ending: signal.signal(ending, ask) for ending in endings}
+    try:
+        yield lambda: asked
+    finally:
+        for ending, handler in before.items():
+            signal.signal(ending, handler)

@@ -1,0 +1,66 @@
+"""What the live window shows: the picture, the overlay, readings and help."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from tracker.drawing.layers import Overlay, bgr_copy
+from tracker.drawing.lear_view import CAPTION, evidence_marks
+from tracker.drawing.marks import PAPER, Label, text_sprite
+from tracker.face import Face
+from tracker.media.frame import Frame
+
+RED = (40, 40, 200)
+
+
+@dataclass
+class View:
+    """The switches of the window."""
+
+    mirrored: bool
+    axes: bool = True
+    lear: bool = False
+
+    def render(
+        self,
+        frame: Frame,
+        faces: list[Face],
+        readings: Sequence[str],
+        alert: str = "",
+        panel: Sequence[tuple[str, str]] = (),
+    ) -> np.ndarray:
+        """`readings` go top left, `alert` top right, and the two columns of `panel` below it."""
+        picture = bgr_copy(frame.image)
+        if self.mirrored:
+            cv2.flip(picture, 1, picture)
+        axes, boldness = (False, 0.5) if self.lear else (self.axes, 1.0)
+        overlay = Overlay(frame.size, faces, axes=axes, mirrored=self.mirrored, boldness=boldness)
+        if self.lear:
+            cv2.convertScaleAbs(picture, picture, 0.45)
+            overlay.marks[:0] = evidence_marks(overlay, faces)
+            lacking = any(face.evidence is None for face in faces)
+            readings = [*readings, "this model casts no votes" if lacking else CAPTION]
+        line = overlay.line_height
+        margin, right = line // 2, frame.size[0] - line // 2
+        for row, text in enumerate(readings):
+            overlay.marks.append(Label(text_sprite(text, line), margin, margin + row * (line + 2)))
+        if alert:
+            sprite = text_sprite(alert, line, RED)
+            overlay.marks.append(Label(sprite, right - sprite.shape[1], margin))
+        if panel:
+            sprite = np.hstack([_column(texts, line) for texts in zip(*panel, strict=True)])
+            overlay.marks.append(Label(sprite, right - sprite.shape[1], 2 * margin + line))
+        overlay.paint(picture)
+        if frame.pixel_aspect != 1:
+            return cv2.resize(picture, None, fx=frame.pixel_aspect, fy=1)
+        return picture
+
+
+def _column(texts: Sequence[str], line: int) -> np.ndarray:
+    sprites = [text_sprite(text, line) for text in texts]
+    column = np.full((len(texts) * line, max(s.shape[1] for s in sprites), 3), PAPER, np.uint8)
+    for row, sprite in enumerate(sprites):
+        column[row * line : (row + 1) * line, : sprite.shape[1]] = sprite
+    return column

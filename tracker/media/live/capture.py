@@ -1,0 +1,59 @@
+"""`open_camera`: the newest frames of a camera, a stream, or a file played in real time."""
+
+import math
+import os
+import re
+from collections.abc import Generator
+from pathlib import Path
+
+from tracker.defaults import DEFAULT_SIZE
+from tracker.errors import InputError
+from tracker.media.frame import Frame
+from tracker.media.live.device import Device
+from tracker.media.live.feed import Feed, Source
+from tracker.media.live.stream import Stream
+from tracker.media.read.video import open_video
+
+# Also a URL whose scheme is mistyped: "no such file" would print its password.
+URL = re.compile(r"://|:.*@")
+
+
+def open_camera(
+    source: int | str | os.PathLike[str] = 0,
+    *,
+    size: tuple[int, int] = DEFAULT_SIZE,
+    fps: float = 30,
+    retry: float = 10,
+) -> Feed:
+    """Frames as from `open_video`, but always the newest: a slow loop skips frames.
+
+    `source` is a camera's index or Linux device, a stream's URL, or a file to play in real time.
+    A camera is asked for MJPEG at `size` (width, height) and `fps`; print the result to see what
+    it agreed to. A source that drops out is tried for `retry` seconds before `CameraError`.
+    """
+    if min(size) < 1 or not 0 < fps < math.inf or not retry >= 0:
+        raise InputError("the size and frame rate must be positive, and retry 0 or more")
+    text = str(source) if isinstance(source, int) else os.fspath(source)
+    if re.fullmatch(r"-?[0-9]{1,6}", text) and not isinstance(source, os.PathLike):
+        return Feed(Device(int(text), size, fps), retry)
+    if text.startswith(("/dev/video", "/dev/v4l/")):
+        return Feed(Device(Path(text), size, fps), retry)
+    if URL.search(text) and not os.path.lexists(text):
+        return Feed(Stream(text), retry)
+    return Feed(Playback(Path(text), fps), retry)
+
+
+class Playback(Source):
+    """A file. `fps` is the rate of numbered pictures, which have none of their own."""
+
+    paced = finite = True
+
+    def __init__(self, path: Path, fps: float) -> None:
+        self.name = str(path)
+        self.rate = fps
+        self._path = path
+
+    def frames(self) -> Generator[Frame, None, None]:
+        with open_video(self._path, fps=self.rate) as video:
+            self.rate = video.rate
+            yield from video

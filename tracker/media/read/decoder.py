@@ -1,0 +1,172 @@
+"""The frames of a file or stream that PyAV has opened."""
+
+import math
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from tracker.defaults import DEFAULT_RATE
+from tracker.errors import MediaError
+from tracker.media.frame import Frame
+from tracker.media.read.damage import Survey, format_of
+from tracker.media.read.seek import Shortcut
+from tracker.media.read.timestamps import Clock
+from tracker.media.yuv import UPRIGHT, turn_of, upright_frame
+
+MAX_PIXELS = 8192 * 4320
+THREADS = min((os.cpu_count() or 1) + 1, 4)  # each holds frames; more would outrun the tracker
+# Up to this size one thread keeps up, and starting more is a fifth of the cost of a short clip.
+SMALL = 640 * 480
+# Stops FFmpeg itself from allocating a giant picture, with room for codecs' padding.
+DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS * 21 // 20)}
+# The last follows a picture that moves to another stream number where recordings are joined.
+FILE_OPTIONS = {"protocol_whitelist": "file", "pattern_type": "none", "merge_pmt_versions": "1"}
+# FFmpeg offers to play text files as video.
+TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")
+
+
+def open_file(path: Path) -> InputContainer:
+    """Open a local file. Whatever its name, and even if it is a playlist, nothing is fetched."""
+    try:
+        return av.open(
+            f"file:{path.absolute()}",
+            "r",
+            options=DECODER_OPTIONS,
+            container_options=FILE_OPTIONS,
+            metadata_errors="replace",
+        )
+    except av.FFmpegError as error:
+        raise MediaError(f"{path}: not a video, or one that was never finished") from error
+
+
+def is_broadcast(container: InputContainer) -> bool:
+    """Whether this is a broadcast format, which may start anywhere and reset its clock."""
+    return bool(container.format.flags & av.format.Flags.ts_discont.value)  # type: ignore[operator]
+
+
+def packets_of(container: InputContainer) -> Iterator[av.Packet]:
+    """The packets of all the streams that were there at the start."""
+    with suppress(IndexError):  # PyAV's, after the last packet, if another stream has appeared
+        yield from container.demux()
+
+
+class Decoder:
+    """Decodes the main video stream. `name` is what errors call the source."""
+
+    def __init__(self, container: InputContainer, name: str, low_latency: bool = False) -> None:
+        self.container = container
+        self.name = name
+        self.stream = self._main_stream()
+        self._check_size(self.stream.width, self.stream.height)
+        self.stream.codec_context.options = dict(DECODER_OPTIONS)
+        self.stream.thread_type = "SLICE" if low_latency else "AUTO"
+        small = 0 < self.stream.width * self.stream.height <= SMALL
+        self.stream.thread_count = 1 if small else THREADS
+        # With uneven timing, FFmpeg's guess can be the rate of the file's clock.
+        guess = self.stream.guessed_rate
+        self.rate = float(
+            guess if guess and guess < 1000 else self.stream.average_rate or DEFAULT_RATE
+        )
+        self.decoded = 0
+        """How many frames so far."""
+        self._broadcast = is_broadcast(container)
+        self.clock = Clock(self._broadcast)
+        self._survey = Survey(container, self.stream, self.rate)
+        self._damaged_at: int | None = None
+        self._exhausted = False
+        self._from_stamp = -math.inf
+
+    def take(self, shortcut: Shortcut) -> None:
+        """Before any frame is read: go on from this key frame."""
+        self.container.seek(shortcut.stamp, stream=self.stream)
+        self.clock.origin = float(shortcut.first_stamp * (self.stream.time_base or 0))
+        self.decoded, self._from_stamp = shortcut.frames_before, shortcut.stamp
+
+    def frames(self, start: float = 0.0, end: float = math.inf) -> Iterator[Frame]:
+        """The frames from `start` up to `end` seconds. Damaged ones are passed over."""
+        aspect = float(self.stream.sample_aspect_ratio or 1)
+        tick = self.stream.time_base or 0
+        # These store no presentation times, and FFmpeg's guesses go astray with B-frames.
+        in_decoding_order = format_of(self.container) in ("avi", "asf")
+        turn = UPRIGHT
+        for decoded in self._pictures():
+            # A turn that is stored among the pictures holds until the next key frame.
+            turn = turn_of(decoded) or (UPRIGHT if decoded.key_frame else turn)
+            stamp = decoded.dts if in_decoding_order else decoded.best_effort_timestamp
+            if stamp is not None and stamp < self._from_stamp:
+                continue
+            seconds = None if stamp is None else float(stamp * tick)
+            time = round(self.clock.time(seconds, 1 / self.rate), 6)
+            if time >= end:
+                return
+            self._check_size(decoded.width, decoded.height)
+            self.decoded += 1
+            if time >= start:
+                yield upright_frame(decoded, turn, self.decoded - 1, time, aspect)
+
+    def problem(self, path: Path) -> str | None:
+        """What was wrong with the file, as far as it has been read."""
+        if self._exhausted and not self.decoded:
+            return "none of its frames can be decoded"
+        if self._exhausted and self._survey.cut_short(path):
+            return f"cut short after {self.decoded} frames"
+        if self._exhausted and self._survey.ends_unread():
+            return f"after {self.decoded} frames comes another recording, or nothing readable"
+        if self._damaged_at is not None:
+            return f"damaged near frame {self._damaged_at + 1}; {self.decoded} frames were read"
+        return None
+
+    def _pictures(self) -> Iterator[av.VideoFrame]:
+        for packet in packets_of(self.container):
+            self.clock.hear(packet)
+            if self._survey.follows_hole(packet):
+                self._note_damage()
+            if packet.stream is self.stream:
+                yield from self._decode(packet)
+        self._exhausted = True
+
+    def _decode(self, packet: av.Packet) -> list[av.VideoFrame]:
+        # In broadcast formats the mark also falls on whole packets, where recordings are joined.
+        if packet.is_corrupt and not self._broadcast:
+            self._note_damage()
+            if self.stream.codec_context.name in ("h264", "hevc"):
+                return []  # its error would take the good frames in the decoder's queue with it
+        try:
+            pictures = self.stream.decode(packet)
+        except av.FFmpegError:
+            self._note_damage()
+            return []
+        if any(picture.is_corrupt for picture in pictures):
+            self._note_damage()
+        return pictures
+
+    def _note_damage(self) -> None:
+        joined_midway = self._broadcast and not self.decoded
+        if self._damaged_at is None and not joined_midway:
+            self._damaged_at = self.decoded
+
+    def _main_stream(self) -> av.VideoStream:
+        streams = [
+            stream
+            for stream in self.container.streams.video
+            if not stream.disposition & Disposition.attached_pic
+        ]
+        if not streams:
+            has = "only sound" if self.container.streams.audio else "nothing to play"
+            raise MediaError(f"{self.name}: no video in it, {has}")
+        streams = [stream for stream in streams if stream.codec_context is not None]
+        if not streams:
+            raise MediaError(f"{self.name}: its video codec is not supported")
+        main = max(streams, key=lambda s: (s.disposition & Disposition.default, s.width * s.height))
+        if main.codec_context.name in TEXT_CODECS:
+            raise MediaError(f"{self.name}: not a video")
+        return main
+
+    def _check_size(self, width: int, height: int) -> None:
+        if width * height > MAX_PIXELS:
+            raise MediaError(f"{self.name}: {width} x {height} is past the limit of 8K for video")

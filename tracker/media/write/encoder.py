@@ -1,0 +1,103 @@
+"""Video out: H.264 in MP4, in the form that every player takes."""
+
+import math
+import os
+from contextlib import ExitStack, closing
+from fractions import Fraction
+from pathlib import Path
+
+import av
+from av.video.reformatter import ColorRange
+
+from tracker.media.frame import Frame
+from tracker.media.read.video import Video
+from tracker.media.write.sound import Sound
+from tracker.media.yuv import COLOUR_TAGS, YuvFrame, as_yuv, converted, planes_of
+
+# With B-frames, a variable frame rate gives the MP4 a wrong length, and players stop early.
+X264_OPTIONS = {"preset": "veryfast", "crf": "20", "bf": "0"}
+# At 1080p, each frame of look-ahead takes 7 MB and each thread 20.
+X264_OPTIONS |= {"rc-lookahead": "2", "x264-params": "sync-lookahead=0"}
+X264_OPTIONS |= {"threads": str(min(os.cpu_count() or 1, 3))}
+TICK = Fraction(1, 90000)  # fine enough to keep a variable frame rate
+
+
+class VideoWriter:
+    """Writes frames at their own times, the first at 0. The first also sets the picture's size.
+
+    `rate` is nominal. With `source`, the video that the frames come from, its sound is kept.
+    """
+
+    def __init__(self, path: Path, rate: float, source: Video | None = None) -> None:
+        self._resources = ExitStack()
+        self._output = self._resources.enter_context(
+            av.open(f"file:{path.absolute()}", "w", "mp4", options={"movflags": "+faststart"})
+        )
+        self._rate = Fraction(rate).limit_denominator(1001)
+        self._source = source
+        self._stream: av.VideoStream | None = None
+        self._sound: Sound | None = None
+        self._start = 0.0
+        self._last_tick = -1
+
+    def write(self, frame: Frame) -> None:
+        frame = as_yuv(frame)
+        stream = self._stream = self._stream or self._begin(frame)
+        picture = _fitted(frame, stream.width, stream.height)
+        time = frame.time - self._start
+        picture.pts = self._last_tick = max(round(time / TICK), self._last_tick + 1)
+        picture.duration = round(1 / self._rate / TICK)
+        picture.time_base = TICK
+        self._output.mux(stream.encode(picture))
+        if self._sound:
+            self._sound.write_until(time)
+
+    def close(self) -> None:
+        with self._resources:
+            if self._stream:
+                self._output.mux(self._stream.encode(None))
+            if self._sound:
+                self._sound.write_until(float(self._last_tick * TICK + 1 / self._rate))
+
+    def _begin(self, frame: YuvFrame) -> av.VideoStream:
+        self._start = frame.time
+        stream = self._output.add_stream("libx264", self._rate, dict(X264_OPTIONS))
+        stream.width, stream.height = (side + side % 2 for side in frame.size)
+        stream.pix_fmt = "yuv420p"
+        stream.time_base = stream.codec_context.time_base = TICK
+        stream.codec_context.sample_aspect_ratio = Fraction(frame.pixel_aspect).limit_denominator()
+        stream.thread_type = "FRAME"
+        for name in COLOUR_TAGS:
+            setattr(stream, name, frame.tags[name])
+        stream.color_range = ColorRange.MPEG
+        if self._source and self._source.decoder:
+            origin = self._source.decoder.clock.origin or 0.0
+            sound = Sound(self._source.path, origin, frame.time, self._output)
+            self._sound = self._resources.enter_context(closing(sound))
+        return stream
+
+
+def _fitted(frame: YuvFrame, width: int, height: int) -> av.VideoFrame:
+    """`frame` in video range and at the given size, with bars if its shape is another."""
+    own_width, own_height = frame.size
+    picture = frame.to_av()
+    size = {}
+    same_size = (own_width + own_width % 2, own_height + own_height % 2) == (width, height)
+    if not same_size:
+        scale = min(width / own_width, height / own_height)
+        size = {
+            name: min(limit, 2 * math.ceil(side * scale / 2))
+            for name, side, limit in (("width", own_width, width), ("height", own_height, height))
+        }
+    if size or picture.color_range == ColorRange.JPEG:
+        picture = converted(picture, "yuv420p", dst_color_range=ColorRange.MPEG, **size)
+    if (picture.width, picture.height) == (width, height):
+        return picture
+    padded = av.VideoFrame(width, height, "yuv420p")
+    left, top = (width - picture.width) // 4, (height - picture.height) // 4
+    for target, plane, step, black in zip(
+        planes_of(padded), planes_of(picture), (2, 1, 1), (16, 128, 128), strict=True
+    ):
+        target[:] = black
+        target[top * step :, left * step :][: plane.shape[0], : plane.shape[1]] = plane
+    return padded

@@ -1,1 +1,0 @@
-"""What users get: drawings, tables, packets and reports."""

@@ -1,0 +1,1 @@
+"""The capture loop that files and live sources share, and `track_file` on top of it."""

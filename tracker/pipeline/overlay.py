@@ -1,0 +1,45 @@
+"""The overlay as a file: a video, or a picture for a photo. Both are sinks of the loop."""
+
+from pathlib import Path
+
+import cv2
+
+from tracker.drawing.layers import Overlay, draw
+from tracker.face import Face
+from tracker.media.frame import Frame
+from tracker.media.read.files import is_photo
+from tracker.media.read.video import Video
+from tracker.media.write.encoder import VideoWriter
+from tracker.media.yuv import as_yuv
+
+
+class OverlayVideo:
+    """H.264 in MP4 at a nominal `rate`, with the sound of `source` if that is given."""
+
+    def __init__(self, path: Path, rate: float, source: Video | None = None) -> None:
+        self._writer = VideoWriter(path, rate, source)
+        self._rate = rate
+
+    def write(self, frame: Frame, faces: list[Face]) -> None:
+        overlay = Overlay(frame.size, faces, fps=self._rate)
+        self._writer.write(as_yuv(frame).painted(overlay.rectangles(), overlay.paint))
+
+    def close(self) -> None:
+        self._writer.close()
+
+
+class OverlayPhoto:
+    """PNG, whatever the path's suffix."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def write(self, frame: Frame, faces: list[Face]) -> None:
+        self._path.write_bytes(cv2.imencode(".png", draw(frame.image, faces))[1].data)
+
+    def close(self) -> None:
+        pass
+
+
+def overlay_file(path: Path, source: Video) -> OverlayVideo | OverlayPhoto:
+    return OverlayPhoto(path) if is_photo(source.path) else OverlayVideo(path, source.rate, source)

@@ -1,0 +1,1 @@
+"""Results as tables: their schema, the writers and the reader."""

@@ -1,0 +1,153 @@
+"""Results as CSV, JSON Lines, Parquet and `.pts` files. Each writer is a sink of the loop."""
+
+import json
+from array import array
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+
+from tracker.face import Face
+from tracker.markup import POINTS
+from tracker.media.frame import Frame
+from tracker.tables.schema import DECIMALS, FORMAT, NAMES, rows
+
+
+class CsvWriter:
+    """OpenFace's CSV, with our columns after its own."""
+
+    _ROW = ",".join(f"%.{decimals}f" for decimals in DECIMALS) + "\n"
+
+    def __init__(self, path: Path) -> None:
+        self._file = path.open("w", encoding="ascii", newline="")
+        self._file.write(",".join(NAMES) + "\n")
+
+    def write(self, frame: Frame, faces: list[Face]) -> None:
+        for row in rows(frame, faces):
+            self._file.write((self._ROW % tuple(row)).replace("nan", ""))
+
+    def close(self) -> None:
+        self._file.close()
+
+
+class JsonLinesWriter:
+    """One JSON object a frame. An open stream is flushed after each line, and left open."""
+
+    _POINTS = "[" + ",".join(["[%.3f,%.3f]"] * POINTS) + "]"
+    _PER_POINT = "[" + ",".join(["%.3f"] * POINTS) + "]"
+    # One template is five times as fast as rounding each number for `json.dumps`.
+    _FACE = (
+        '{"id":%d,"score":%.3f,"box":[%.3f,%.3f,%.3f,%.3f],'
+        '"pose":{"yaw":%.3f,"pitch":%.3f,"roll":%.3f,"translation":[%.2f,%.2f,%.2f]},'
+        f'"mode":%s,"points":{_POINTS},"confidence":{_PER_POINT},"visibility":{_PER_POINT}}}'
+    )
+
+    def __init__(self, target: Path | TextIO, source: str | None = None) -> None:
+        self._owned = isinstance(target, Path)
+        self._file = (
+            target.open("w", encoding="ascii", newline="") if isinstance(target, Path) else target
+        )
+        self._start = f'{{"format":{FORMAT},"source":{json.dumps(source)}'
+
+    def write(self, frame: Frame, faces: list[Face]) -> None:
+        found = ",".join(map(self._face, faces)).replace("nan", "null")
+        self._file.write(
+            f'{self._start},"frame":{frame.index + 1},"timestamp":{frame.time:.6f},'
+            f'"faces":[{found}]}}\n'
+        )
+        if not self._owned:
+            self._file.flush()
+
+    def close(self) -> None:
+        if self._owned:
+            self._file.close()
+
+    def _face(self, face: Face) -> str:
+        pose = face.pose
+        return self._FACE % (
+            *(face.id, face.score, *face.box),
+            *(pose.yaw, pose.pitch, pose.roll, *pose.translation.tolist()),
+            json.dumps(face.mode and face.mode._asdict(), separators=(",", ":")),
+            *face.points.ravel().tolist(),
+            *face.confidence.tolist(),
+            *face.visibility.tolist(),
+        )
+
+
+class Table:
+    """Rows gathered in memory."""
+
+    def __init__(self) -> None:
+        self._cells = array("d")
+
+    def __len__(self) -> int:
+        return len(self._cells) // len(NAMES)
+
+    def write(self, frame: Frame, faces: list[Face]) -> None:
+        for row in rows(frame, faces):
+            self._cells.fromlist(row)
+
+    def take(self) -> np.ndarray:
+        """(rows, columns): what was gathered since the last call."""
+        cells, self._cells = self._cells, array("d")
+        return np.frombuffer(cells).reshape(-1, len(NAMES))
+
+    def close(self) -> None:
+        pass
+
+
+class ParquetWriter(Table):
+    """The CSV's columns, typed and unrounded, with nulls for its empty cells."""
+
+    GROUP_ROWS = 4096
+
+    def __init__(self, path: Path) -> None:
+        import pyarrow as pa
+        from pyarrow import parquet
+
+        super().__init__()
+        types = [pa.float32() if decimals else pa.int32() for decimals in DECIMALS]
+        types[NAMES.index("timestamp")] = pa.float64()
+        schema = pa.schema(zip(NAMES, types, strict=True), {"lear_tracker_format": str(FORMAT)})
+        # Given a name rather than a file, Arrow would take one like `s3:x` for an address.
+        self._file = path.open("wb")
+        self._writer = parquet.ParquetWriter(self._file, schema, use_dictionary=False)
+
+    def write(self, frame: Frame, faces: list[Face]) -> None:
+        super().write(frame, faces)
+        if len(self) >= self.GROUP_ROWS:
+            self._flush()
+
+    def close(self) -> None:
+        with self._file, self._writer:
+            self._flush()
+
+    def _flush(self) -> None:
+        import pyarrow as pa
+
+        columns = [pa.array(column, from_pandas=True) for column in self.take().T]
+        self._writer.write_table(pa.table(columns, NAMES).cast(self._writer.schema))
+
+
+class PtsWriter:
+    """One iBUG `.pts` file a face, with coordinates from 1 as that format has them."""
+
+    _TEXT = f"version: 1\nn_points: {POINTS}\n{{\n" + "%.3f %.3f\n" * POINTS + "}\n"
+
+    def __init__(self, folder: Path, name: str, photo: bool) -> None:
+        self._folder = folder if photo else folder / f"{name}_pts"
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self._name = name
+        self._photo = photo
+
+    def write(self, frame: Frame, faces: list[Face]) -> None:
+        for face in faces:
+            if not self._photo:
+                stem = f"frame_{frame.index + 1:06d}_face_{face.id}"
+            else:
+                stem = f"{self._name}.face_{face.id}" if face.id else self._name
+            text = self._TEXT % tuple((face.points + 1).ravel().tolist())
+            (self._folder / f"{stem}.pts").write_text(text, encoding="ascii")
+
+    def close(self) -> None:
+        pass

@@ -1,0 +1,1 @@
+"""Labelled faces and scenery, as read from disk."""

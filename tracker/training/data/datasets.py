@@ -1,0 +1,115 @@
+"""Labelled faces: pictures with `.pts` files, or dlib's imglab XML."""
+
+import os
+import re
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from tracker.errors import InputError
+from tracker.media.read.files import PHOTO_SUFFIXES, files_under
+from tracker.media.read.photo import read_photo
+from tracker.training.data.labels import read_imglab, read_pts
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One labelled face."""
+
+    picture: Path
+    points: np.ndarray
+    """float32 (68, 2), 0-based."""
+
+    def image(self) -> np.ndarray:
+        """The picture, in BGR."""
+        image = read_photo(self.picture)
+        height, width = image.shape[:2]
+        if not ((self.points >= 0) & (self.points < (width, height))).all(axis=1).any():
+            raise InputError(
+                f"{self.picture}: its labels lie outside its {width} x {height} pixels"
+            )
+        return image
+
+
+def read_dataset(sources: Iterable[Path]) -> list[Sample]:
+    """Every labelled face in the given folders and XML files, in a fixed order."""
+    samples = []
+    for source in sources:
+        if not source.exists():
+            raise InputError(f"{source}: no such folder or file")
+        found = list(_read_folder(source) if source.is_dir() else _read_file(source))
+        if not found:
+            raise InputError(
+                f"{source}: no labelled faces; give a folder of pictures with .pts files, "
+                "or an imglab XML file"
+            )
+        samples += found
+    return samples
+
+
+def split_by_photo(
+    samples: Sequence[Sample], share: float = 0.08
+) -> tuple[list[Sample], list[Sample]]:
+    """Training and validation faces. Crops of one photo (`NAME_1`, `NAME_2`) stay together."""
+    stems = [sample.picture.stem for sample in samples]
+    photos = [re.sub(r"(?<=\d)_\d{1,2}$", "", stem) for stem in stems]
+    lots = [zlib.crc32(os.fsencode(photo)) % 1000 for photo in photos]
+    if len(set(lots)) < 2:
+        raise InputError("training needs faces from two photos or more: some are held out")
+    # However few the photos, neither side is left empty.
+    cut = min(max(share * 1000, min(lots) + 1), max(lots))
+    training = [sample for sample, lot in zip(samples, lots, strict=True) if lot >= cut]
+    validation = [sample for sample, lot in zip(samples, lots, strict=True) if lot < cut]
+    return training, validation
+
+
+def all_files(folder: Path) -> list[Path]:
+    """The files under `folder`, in a fixed order. Leaving a part out would change the results."""
+    problems: list[str] = []
+    files = sorted(files_under(folder, problems))
+    if problems:
+        raise InputError(problems[0])
+    return files
+
+
+def _read_folder(folder: Path) -> Iterator[Sample]:
+    files = all_files(folder)
+    pictures = _pictures_by_name(files)
+    for file in files:
+        if file.suffix.lower() == ".pts":
+            yield _read_beside_picture(file, pictures)
+
+
+def _read_file(file: Path) -> Iterator[Sample]:
+    if file.suffix.lower() == ".pts":
+        yield _read_beside_picture(file, _pictures_by_name(sorted(file.parent.iterdir())))
+        return
+    for picture, points in read_imglab(file):
+        if not os.path.isfile(picture):  # noqa: PTH113 (Path's raises on a name that is too long)
+            raise InputError(f"{file}: its picture {picture} is missing")
+        yield Sample(picture, points)
+
+
+def _pictures_by_name(files: Iterable[Path]) -> Mapping[Path, list[Path]]:
+    """The pictures that a name can mean, with or without its extension."""
+    pictures = defaultdict(list)
+    for file in files:
+        if file.suffix.lower() in PHOTO_SUFFIXES:
+            pictures[file].append(file)
+            pictures[file.with_suffix("")].append(file)
+    return pictures
+
+
+def _read_beside_picture(file: Path, pictures: Mapping[Path, list[Path]]) -> Sample:
+    """`NAME.pts` labels the picture `NAME`; so do `NAME_2.pts` and `NAME.face_1.pts`."""
+    shared = file.parent / re.sub(r"(?<=.)(_\d{1,2}|\.face_\d+)$", "", file.stem)
+    found = pictures.get(file.with_suffix("")) or pictures.get(shared)
+    if not found:
+        raise InputError(f"{file}: its picture is missing: no {file.stem}.jpg, .png or the like")
+    if len(found) > 1:
+        raise InputError(f"{file}: it could label {found[0].name} or {found[1].name}")
+    return Sample(found[0], read_pts(file))

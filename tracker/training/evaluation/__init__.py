@@ -1,0 +1,1 @@
+"""`lear evaluate`: scores and plots of a model on labelled faces."""

@@ -1,0 +1,1 @@
+"""What the two LEAR trainers share: modes, shape models and calibration."""

@@ -1,0 +1,1 @@
+"""What the trainers of nets share. It needs PyTorch."""

@@ -1,0 +1,1 @@
+"""New faces made from the labelled ones."""
