@@ -14,7 +14,7 @@ def train(
         "model.npz"
     ),
     model: Annotated[
-        Literal["default", "lgbp", "ferns"], typer.Option(help="The kind of model.")
+        Literal["default", "lgbp", "ferns", "detector"], typer.Option(help="The kind of model.")
     ] = "default",
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
     effort: Annotated[
@@ -36,11 +36,25 @@ def train(
             help="A DINOv2 model: a folder, or a name to download, such as facebook/dinov2-small."
         ),
     ] = None,
+    portraits: Annotated[
+        Path | None,
+        typer.Option(help="For `detector`: a folder of pictures, each cut closely around a face."),
+    ] = None,
+    landmarks: Annotated[
+        str, typer.Option(help="For `detector`: the landmark model whose fits align the boxes.")
+    ] = "default",
+    start: Annotated[
+        str | None, typer.Option("--from", help="For `detector`: a detector to go on training.")
+    ] = None,
 ) -> None:
     """Train a model on labelled faces. If it is interrupted, the same command goes on."""
     if (unlabelled is None) != (teacher is None) or (teacher and model != "default"):
         raise typer.BadParameter("--unlabelled and --teacher go together, and with --model default")
-    from tracker.training.job import train_to_file
+    from tracker.training.job import train_detector_to_file, train_to_file
     from tracker.training.run import Run
 
-    train_to_file(model, data, out, Run(seed, effort), negatives, unlabelled, teacher or "")
+    run = Run(seed, effort)
+    if model == "detector":
+        train_detector_to_file(data, out, run, negatives, portraits, landmarks, start)
+    else:
+        train_to_file(model, data, out, run, negatives, unlabelled, teacher or "")

@@ -1,7 +1,8 @@
 """One `lear train`: read the data, train, write the model, and report on the held-out faces."""
 
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -9,9 +10,10 @@ from threadpoolctl import threadpool_limits
 from tracker.errors import InputError, MediaError
 from tracker.install import require_extra
 from tracker.landmarker import Landmarker
-from tracker.media.read.files import PHOTO_SUFFIXES
-from tracker.model_file import ModelFile
-from tracker.training.data.datasets import Sample, all_files, read_dataset, split_by_photo
+from tracker.landmarks.loading import load_model
+from tracker.model_file import ModelFile, locate, read_model_file
+from tracker.training.data.boxes import read_boxed_photos, read_portraits
+from tracker.training.data.datasets import Sample, pictures_under, read_dataset, split_by_photo
 from tracker.training.data.labels import BoxedFaces, read_boxes
 from tracker.training.evaluation.metrics import summarise
 from tracker.training.evaluation.scoring import Evaluation
@@ -31,32 +33,52 @@ def train_to_file(
         require_extra("train", "torch")
     if teacher:
         require_extra("teacher", "transformers")
-    if out.is_dir():
-        raise InputError(f"{out} is a folder: --out names the model file")
     samples = read_dataset(data)
     training, validation = split_by_photo(samples)
-    pictures, boxed = _pictures(negatives), read_boxes(unlabelled) if unlabelled else []
-    checkpoints = out.with_name(out.name + ".checkpoints")
-    try:
-        checkpoints.mkdir(parents=True, exist_ok=True)
-        run = run.resumable(checkpoints, samples, (kind, teacher, *pictures, *boxed))
+    pictures = pictures_under(negatives) if negatives else []
+    boxed = read_boxes(unlabelled) if unlabelled else []
+    with checkpointed(run, out, samples, (kind, teacher, *pictures, *boxed)) as run:
         run.say(f"Training {kind} on {len(training)} faces; {len(validation)} are held out.")
         _train(kind, training, validation, run, pictures, boxed, teacher).write(out)
-    except OSError as error:
-        raise MediaError(f"{error.filename or out}: {error.strerror or error}") from error
-    shutil.rmtree(checkpoints)
     nme, _, failures = summarise(Evaluation.of(Landmarker(out), validation, run).face_errors[68])
     run.say(f"Wrote {out}. Validation NME {nme:.2f}%, failure rate {failures:.1f}%.")
 
 
-def _pictures(folder: Path | None) -> list[Path]:
-    if folder is None:
-        return []
-    files = all_files(folder) if folder.is_dir() else []
-    pictures = [file for file in files if file.suffix.lower() in PHOTO_SUFFIXES]
-    if not pictures:
-        raise InputError(f"{folder}: no pictures there")
-    return pictures
+def train_detector_to_file(
+    data: Sequence[Path],
+    out: Path,
+    run: Run,
+    negatives: Path | None = None,
+    portraits: Path | None = None,
+    landmarks: str = "default",
+    start: str | None = None,
+) -> None:
+    require_extra("train", "torch")
+    from tracker.training.detector.trainer import train_detector
+
+    aligner, first = load_model(landmarks), read_model_file(locate(start)) if start else None
+    sets = [read_boxed_photos(source) for source in data]
+    sets += [read_portraits(portraits)] if portraits else []
+    pictures = pictures_under(negatives) if negatives else []
+    labels = [(photo.picture.name, photo.boxes.tolist()) for photos in sets for photo in photos]
+    with checkpointed(run, out, (), (landmarks, start, *pictures, *labels)) as run:
+        run.say(f"Training a detector on {len(labels)} photos, of which 8% are held out.")
+        train_detector(sets, pictures, aligner, run, first).write(out)
+    run.say(f"Wrote {out}.")
+
+
+@contextmanager
+def checkpointed(run: Run, out: Path, samples: Sequence[Sample], settings: object) -> Iterator[Run]:
+    """`run` with checkpoints beside `out`. They are deleted once the block has ended well."""
+    if out.is_dir():
+        raise InputError(f"{out} is a folder: --out names the model file")
+    checkpoints = out.with_name(out.name + ".checkpoints")
+    try:
+        checkpoints.mkdir(parents=True, exist_ok=True)
+        yield run.resumable(checkpoints, samples, settings)
+    except OSError as error:
+        raise MediaError(f"{error.filename or out}: {error.strerror or error}") from error
+    shutil.rmtree(checkpoints)
 
 
 def _train(

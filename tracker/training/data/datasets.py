@@ -76,6 +76,14 @@ def all_files(folder: Path) -> list[Path]:
     return files
 
 
+def pictures_under(folder: Path) -> list[Path]:
+    files = all_files(folder) if folder.is_dir() else []
+    pictures = [file for file in files if file.suffix.lower() in PHOTO_SUFFIXES]
+    if not pictures:
+        raise InputError(f"{folder}: no pictures there")
+    return pictures
+
+
 def _read_folder(folder: Path) -> Iterator[Sample]:
     files = all_files(folder)
     pictures = _pictures_by_name(files)

@@ -85,15 +85,23 @@ def _read(file: Path) -> bytes:
 
 
 def read_boxes(table: Path) -> BoxedFaces:
-    """The faces of a CSV file with the columns file, left, top, right and bottom."""
+    """The faces of a table of boxes, without the invalid ones."""
+    return [(picture, box) for picture, box, invalid in read_box_table(table) if not invalid]
+
+
+def read_box_table(table: Path) -> list[tuple[Path, Box, bool]]:
+    """A CSV file's picture, box and `invalid` flag, from file, left, top, right and bottom."""
     lines = _read(table).decode("utf-8-sig", "surrogateescape").splitlines()
     faces = []
     for number, row in enumerate(csv.DictReader(lines, restval=""), 2):
         where, picture = f"{table}, line {number}:", table.parent / row.get("file", "")
-        box = checked_box([row.get(name) for name in Box._fields], f"{where} the box")
+        corners = [row.get(name) for name in Box._fields]
+        if all(corners) and (corners[0] == corners[2] or corners[1] == corners[3]):
+            continue  # WIDER FACE has boxes of no area
+        box = checked_box(corners, f"{where} the box")
         if not picture.is_file():
             raise InputError(f"{where} no picture {picture}")
-        faces.append((picture, box))
+        faces.append((picture, box, row.get("invalid", "").strip().lower() in ("1", "true")))
     if not faces:
         raise InputError(f"{table}: no rows of file, left, top, right and bottom")
     return faces

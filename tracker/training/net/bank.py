@@ -12,8 +12,8 @@ from tracker.markup import MIRROR
 from tracker.training.data.views import View, in_crop, mirrored_points, stacked
 from tracker.training.lear.modes import assign_modes
 from tracker.training.net import augment
+from tracker.training.neural.device import DEVICE
 
-DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 SHARES = {"photo": 0.44, "blend": 0.22, "expression": 0.08, "nod": 0.09, "profile": 0.17}
 NO_FACE = 0.06
 

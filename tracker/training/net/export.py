@@ -1,11 +1,5 @@
 """From a trained net to the arrays of a model file."""
 
-import logging
-import tempfile
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from typing import cast
 
 import numpy as np
@@ -15,6 +9,7 @@ from tracker.landmarks.lear import lattice
 from tracker.landmarks.lear.learned import tile
 from tracker.landmarks.lear.modes import PARTS
 from tracker.training.net.network import Descriptors, Voter
+from tracker.training.neural.quantisation import quantised
 
 BANDWIDTH = 5.0
 # A point is accepted once its votes are rated within this many crop pixels.
@@ -34,10 +29,9 @@ def export(voter: Voter, crops: np.ndarray) -> dict[str, np.ndarray]:
     for crop, tiled in zip(crops.astype(np.float32), tiles, strict=True):
         tile(crop[0], tiled)
     acceptance = np.exp(-ACCEPTED / lattice.LIKELIHOOD_SCALE)
+    net = cast(Descriptors, voter.descriptors).on_tiles()
     return {
-        "graph": np.frombuffer(
-            _quantised(cast(Descriptors, voter.descriptors).on_tiles(), tiles), np.uint8
-        ),
+        "graph": quantised(net, tiles, "tiles", ["local", "whole"]),
         "weights": regressors[..., :-1].astype(np.float16),
         "biases": regressors[..., -1],
         "svms": svms.reshape(-1, 1 + PARTS, svms.shape[1]),
@@ -46,41 +40,3 @@ def export(voter: Voter, crops: np.ndarray) -> dict[str, np.ndarray]:
         "spacings": np.full(len(lattice.RADII), lattice.CELL),
         "aggregation": np.array([lattice.LIKELIHOOD_SCALE, BANDWIDTH, acceptance, MEMORY, RETRIES]),
     }
-
-
-def _quantised(net: torch.nn.Module, crops: np.ndarray) -> bytes:
-    from onnxruntime import quantization  # after `tracker.inference` has silenced it
-
-    class Reader(quantization.CalibrationDataReader):
-        feeds = ({"tiles": crop[None]} for crop in crops)
-
-        def get_next(self) -> dict[str, np.ndarray] | None:
-            return next(self.feeds, None)
-
-    with tempfile.TemporaryDirectory() as folder, _quietly():
-        exact, small = Path(folder, "exact.onnx"), Path(folder, "small.onnx")
-        example, outputs = (torch.tensor(crops[:1]),), ["local", "whole"]
-        torch.onnx.export(
-            net, example, exact, input_names=["tiles"], output_names=outputs, dynamo=False
-        )
-        quantization.quantize_static(
-            exact,
-            small,
-            Reader(),
-            quantization.QuantFormat.QOperator,
-            per_channel=True,
-            reduce_range=True,  # or processors without VNNI saturate
-            activation_type=quantization.QuantType.QUInt8,
-        )
-        return small.read_bytes()
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """Both exporters give advice that users cannot act on."""
-    with warnings.catch_warnings(action="ignore"):
-        logging.disable(logging.WARNING)
-        try:
-            yield
-        finally:
-            logging.disable(logging.NOTSET)

@@ -1,6 +1,5 @@
-"""The losses, and the resumable loop that lowers them."""
+"""The losses of the descriptor net, and its validation."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -14,14 +13,13 @@ from tracker.landmarks.lear.lattice import RADII
 from tracker.markup import eye_distance
 from tracker.training.data.views import MIDDLE, ZOOM, View, in_crop
 from tracker.training.net.augment import normalised
-from tracker.training.net.bank import DEVICE, Bank, Batch, compiled
+from tracker.training.net.bank import Bank, Batch, compiled
 from tracker.training.net.draws import grid, sample
 from tracker.training.net.network import Voter
-from tracker.training.net.replay import repeat
-from tracker.training.run import Arrays, Run
+from tracker.training.neural.device import DEVICE
+from tracker.training.neural.loop import Schedule, optimise
+from tracker.training.run import Run
 
-# The learning rate changes this many times in a leg.
-STAIRS = 15
 GAP_WEIGHT = 0.2
 
 
@@ -96,43 +94,22 @@ def learn(
 ) -> None:
     """Train `voter` in place, from the last checkpoint there is."""
     torch.set_float32_matmul_precision("high")
-    schedule = [(each, [group["lr"] for group in each.param_groups]) for each in optimisers]
     objective = compiled(loss) if recipe.compiled else loss
-    edges = np.linspace(0, recipe.steps, recipe.legs * STAIRS + 1).astype(int)
 
-    def step() -> None:
-        batch = bank().batch(recipe.pairs, recipe.size, recipe.lips)
-        objective(voter, batch, recipe.lips).backward()
-        nn.utils.clip_grad_norm_(voter.parameters(), 2.0)
-        for each in optimisers:
-            each.step()
-        voter.zero_grad()
-
-    def train(leg: int) -> Arrays:
-        if leg > 1:
-            finish(leg - 1)
-        bank()
-        name, began = f"{recipe.name} {leg} of {recipe.legs}", time.monotonic()
-        torch.manual_seed(int(run.rng(name).integers(2**31)))
-        voter.train()
+    def begin_leg(_: np.random.Generator) -> Callable[[], Tensor]:
+        canvases = bank()
         for module in voter.modules():
             if recipe.lips and isinstance(module, nn.BatchNorm2d):
                 module.eval()  # its batches are too small to measure
-        for stair in run.progress(range((leg - 1) * STAIRS, leg * STAIRS), name):
-            done = (stair + 0.5) / (recipe.legs * STAIRS)
-            for each, peaks in schedule:
-                for group, peak in zip(each.param_groups, peaks, strict=True):
-                    group["lr"] = peak * min(done / 0.04, 1, (1 - done) / 0.8)
-            repeat(step, edges[stair + 1] - edges[stair])
-        error = validation_error(voter, validation, recipe.size)
-        run.say(f"{name}: validation NME {error:.2f}% ({time.monotonic() - began:.0f} s)")
-        return _state(voter, optimisers)
+        return lambda: objective(
+            voter, canvases.batch(recipe.pairs, recipe.size, recipe.lips), recipe.lips
+        )
 
-    def finish(leg: int) -> None:
-        _restore(voter, optimisers, run.step(f"{recipe.name}-{leg}", lambda: train(leg)))
+    def validate() -> str:
+        return f"validation NME {validation_error(voter, validation, recipe.size):.2f}%"
 
-    finish(recipe.legs)
-    voter.eval()
+    schedule = Schedule(recipe.name, recipe.steps, recipe.legs, replayed=True)
+    optimise(voter, optimisers, schedule, run, begin_leg=begin_leg, validate=validate)
 
 
 def centre_crops(canvases: np.ndarray | Tensor, size: int) -> Tensor:
@@ -157,21 +134,3 @@ def validation_error(voter: Voter, validation: View, size: int) -> float:
     truth = in_crop(validation.points)
     found = search(voter, validation.picture, truth.mean(axis=0), size)[..., :2]
     return 100 * (np.linalg.norm(found - truth, axis=-1).mean(axis=1) / eye_distance(truth)).mean()
-
-
-def _state(voter: Voter, optimisers: Sequence[torch.optim.Optimizer]) -> Arrays:
-    tensors = dict(voter.state_dict())
-    for number, each in enumerate(optimisers):
-        for index, moments in each.state_dict()["state"].items():
-            tensors |= {f"{number} {index} {name}": value for name, value in moments.items()}
-    return {name: tensor.cpu().contiguous().numpy() for name, tensor in tensors.items()}
-
-
-def _restore(voter: Voter, optimisers: Sequence[torch.optim.Optimizer], arrays: Arrays) -> None:
-    voter.load_state_dict({name: torch.tensor(arrays[name]) for name in voter.state_dict()})
-    states: list[dict[int, dict[str, Tensor]]] = [{} for _ in optimisers]
-    for key in arrays.keys() - voter.state_dict().keys():
-        number, index, name = key.split()
-        states[int(number)].setdefault(int(index), {})[name] = torch.tensor(arrays[key])
-    for each, state in zip(optimisers, states, strict=True):
-        each.load_state_dict({**each.state_dict(), "state": state})

@@ -11,6 +11,7 @@ from torch.nn import functional
 from tracker.landmarks.lear.lattice import CELL, CELLS, LIKELIHOOD_SCALE, OUTPUTS, RADII, TILE
 from tracker.landmarks.lear.modes import PART_OF_POINT, PARTS, variants_of
 from tracker.markup import POINTS
+from tracker.training.neural.layers import Residual, conv, tiled_stem
 
 LOCAL = 128
 """The length of a local descriptor."""
@@ -20,55 +21,25 @@ WHOLE = 64
 CORRECTION_RATE = 0.3
 
 
-class _RoundedConvolution(nn.Conv2d):
-    """Trains with its weights rounded to the 7 bits that they will have when shipped."""
-
-    def forward(self, x: Tensor) -> Tensor:
-        weight = self.weight
-        if self.training:
-            unit = weight.abs().amax((1, 2, 3), keepdim=True) / 64
-            weight = weight + ((weight / unit).round() * unit - weight).detach()
-        return self._conv_forward(x, weight, None)
-
-
-def _conv(inputs: int, outputs: int, size: int = 3, stride: int = 1, pad: int = 1) -> nn.Sequential:
-    convolution = _RoundedConvolution(inputs, outputs, size, stride, pad, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU())
-
-
-class _Residual(nn.Module):
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.body = nn.Sequential(_conv(width, width), _conv(width, width)[:2])
-
-    def forward(self, x: Tensor) -> Tensor:
-        return functional.relu(x + self.body(x))
-
-
 class Descriptors(nn.Module):
-    """Crops (n, 1, 96, 96) to local descriptors (n, 12, 12, 128) and whole-face ones (n, 64).
-
-    Plain dense convolutions: on small maps, int8 runtimes are fastest at those.
-    """
+    """Crops (n, 1, 96, 96) to local descriptors (n, 12, 12, 128) and whole-face ones (n, 64)."""
 
     def __init__(self) -> None:
         super().__init__()
-        stem = (_conv(1, 32, 2 * TILE, TILE, TILE // 2), _conv(32, 32))
-        self.to_12 = nn.Sequential(*stem, _conv(32, 64, stride=2), _Residual(64))
-        self.to_6 = nn.Sequential(_conv(64, 96, stride=2), _Residual(96))
-        self.to_3 = nn.Sequential(_conv(96, 128, stride=2), _Residual(128))
-        self.from_3 = _conv(128, 96, 1, pad=0)
-        self.from_6 = nn.Sequential(_conv(96, 96), _conv(96, 64, 1, pad=0))
-        self.local = nn.Sequential(_conv(64, 64), _conv(64, LOCAL, 1, pad=0))
-        self.whole = _conv(128, WHOLE, pad=0)
+        stem = (conv(1, 32, 2 * TILE, TILE, TILE // 2), conv(32, 32))
+        self.to_12 = nn.Sequential(*stem, conv(32, 64, stride=2), Residual(64))
+        self.to_6 = nn.Sequential(conv(64, 96, stride=2), Residual(96))
+        self.to_3 = nn.Sequential(conv(96, 128, stride=2), Residual(128))
+        self.from_3 = conv(128, 96, 1, pad=0)
+        self.from_6 = nn.Sequential(conv(96, 96), conv(96, 64, 1, pad=0))
+        self.local = nn.Sequential(conv(64, 64), conv(64, LOCAL, 1, pad=0))
+        self.whole = conv(128, WHOLE, pad=0)
 
     def on_tiles(self) -> "Descriptors":
         """A copy that gives the same for tiled crops."""
         tiled = copy.deepcopy(self)
         stem = cast(nn.Sequential, tiled.to_12[0])
-        weight = functional.pixel_unshuffle(stem.state_dict()["0.weight"].contiguous(), TILE)
-        stem[0] = nn.Conv2d(TILE * TILE, len(weight), 2, bias=False)
-        stem[0].load_state_dict({"weight": weight})
+        stem[0] = tiled_stem(cast(nn.Conv2d, stem[0]))
         return tiled.eval()
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:

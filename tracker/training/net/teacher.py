@@ -18,9 +18,10 @@ from tracker.markup import MIRROR
 from tracker.media.read.photo import read_photo
 from tracker.training.data.labels import BoxedFaces
 from tracker.training.data.views import View, canvas_placement, cut_canvas, in_crop, view_of
-from tracker.training.net.bank import DEVICE, Bank
+from tracker.training.net.bank import Bank
 from tracker.training.net.learning import Recipe, learn, search
 from tracker.training.net.network import Voter
+from tracker.training.neural.device import DEVICE
 from tracker.training.run import Arrays, Run
 
 SIZE = 14 * CELLS  # one patch for each cell

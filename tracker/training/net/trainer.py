@@ -20,11 +20,12 @@ from tracker.training.lear.modes import learn_modes
 from tracker.training.lear.rating import calibrated
 from tracker.training.lear.shapes import fit_shapes
 from tracker.training.net import teacher
-from tracker.training.net.bank import DEVICE, Bank
+from tracker.training.net.bank import Bank
 from tracker.training.net.export import export
 from tracker.training.net.learning import Recipe, centre_crops, learn
 from tracker.training.net.network import LOCAL, WHOLE, Descriptors, Voter, choices
 from tracker.training.net.trimming import trimmed
+from tracker.training.neural.device import DEVICE
 from tracker.training.neural.muon import ConvolutionMuon
 from tracker.training.run import Arrays, Run
 from tracker.training.synthetic.variations import with_variations

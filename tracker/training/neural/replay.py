@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 import torch
 
-from tracker.training.net.bank import DEVICE
+from tracker.training.neural.device import DEVICE
 
 
-def repeat(step: Callable[[], None], times: int) -> None:
-    """Run `step` again and again; on a GPU, by replaying a recording, which fixes its numbers."""
-    if DEVICE.type != "cuda":
+def repeat(step: Callable[[], None], times: int, replayed: bool) -> None:
+    """Run `step` many times; if `replayed` on a GPU, by a recording, which fixes its numbers."""
+    if DEVICE.type != "cuda" or not replayed:
         for _ in range(times):
             step()
     elif times:

@@ -1,0 +1,195 @@
+"""The detector's training pictures: photos at any scale and roll, with faces pasted and covered."""
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+from tracker.detection.layout import BORDER, SIZES
+from tracker.training.detector.alignment import FACE_SIZE, IGNORED, ROLL, Photo, X, Y
+
+SIDE = 256
+SMALLEST, LARGEST = SIZES[0][0] + 1, SIZES[-1][1] - 20
+# A lone face that takes this share of its picture's shorter side makes it a portrait.
+PORTRAIT = 0.35
+EMPTY_SHARE, CLOSE_UP_SHARE, GRID_SHARE = 0.12, 0.09, 0.03
+_NOBODY = np.zeros((0, 5), np.float32)
+
+
+class Scenes:
+    """Draws uint8 pictures (256, 256) with their faces (n, 5)."""
+
+    def __init__(self, sets: Sequence[Sequence[Photo]], empty: Sequence[np.ndarray] = ()) -> None:
+        self._empty = empty
+        everything = [photo for photos in sets for photo in photos]
+        self._photos = [photo for photo in everything if not _is_portrait(photo)] or everything
+        groups = [[photo for photo in photos if _is_portrait(photo)] for photos in sets]
+        self._portraits = [group for group in groups if group]
+        # A small set is there for a reason, such as masks, so it counts for more than its size.
+        weights = np.sqrt([len(group) for group in self._portraits])
+        self._shares = weights / weights.sum()
+
+    def draw(self, rng: np.random.Generator) -> Photo:
+        kind = rng.random()
+        if kind < EMPTY_SHARE and self._empty:
+            picture, faces = self._background(rng)
+        elif kind > 1 - CLOSE_UP_SHARE and self._portraits:
+            picture, faces = self._close_up(rng)
+        elif kind > 1 - CLOSE_UP_SHARE - GRID_SHARE and self._portraits:
+            picture, faces = self._grid(rng)
+        else:
+            picture, faces = self._scene(rng)
+        for _ in range(rng.integers(1, 4) if self._portraits and rng.random() < 0.35 else 0):
+            faces = self._pasted(picture, faces, rng)
+        _cover_some(picture, faces, rng)
+        picture = _defocused(picture, rng)
+        if rng.random() < 0.5:
+            picture, faces = cv2.flip(picture, 1), faces * np.float32([-1, 1, 1, -1, 1])
+            faces[:, X] += SIDE - 1
+        return Photo(picture, faces)
+
+    def _background(self, rng: np.random.Generator) -> Photo:
+        grey = self._empty[rng.integers(len(self._empty))]
+        middle = rng.uniform(0.2, 0.8, 2) * grey.shape[::-1]
+        scale = math.exp(rng.uniform(-0.9, 0.7))
+        return _warped(Photo(grey, _NOBODY), middle, scale, _roll(rng), _anywhere(rng), rng)
+
+    def _scene(self, rng: np.random.Generator) -> Photo:
+        photo = self._photos[rng.integers(len(self._photos))]
+        sizes = photo.faces[:, FACE_SIZE].astype(float)
+        chosen = photo.faces[rng.choice(len(sizes), p=sizes / sizes.sum())]
+        size = SMALLEST * (LARGEST / SMALLEST) ** rng.random() ** 1.4
+        scale = min(max(size / chosen[FACE_SIZE], 0.25), 2.0)
+        return _warped(photo, chosen[:2], scale, _roll(rng), _anywhere(rng), rng)
+
+    def _close_up(self, rng: np.random.Generator) -> Photo:
+        """A large face, which the edges of the picture often cut."""
+        photo, size = self._portrait(rng), rng.uniform(60, LARGEST)
+        face, at = photo.faces[0], SIDE / 2 + rng.uniform(-0.2, 0.2, 2) * SIDE
+        picture, faces = _warped(photo, face[:2], size / face[FACE_SIZE], _roll(rng), at, rng)
+        if rng.random() < 0.6:
+            spans = size * rng.permutation([rng.uniform(0.45, 1.1), rng.uniform(0.7, 1.8)])
+            middle = at + rng.uniform(-0.3, 0.3, 2) * spans
+            left, top = np.maximum(middle - spans / 2, 0).astype(int)
+            right, bottom = (middle + spans / 2).astype(int)
+            picture[:top] = picture[bottom:] = picture[:, :left] = picture[:, right:] = BORDER
+        return Photo(picture, faces)
+
+    def _grid(self, rng: np.random.Generator) -> Photo:
+        """Portraits side by side, as in a call or a contact sheet."""
+        picture, faces, cell = np.zeros((SIDE, SIDE), np.uint8), [], int(rng.integers(24, 90))
+        size = cell * rng.uniform(0.55, 0.9)
+        for top in range(0, SIDE, cell):
+            for left in range(0, SIDE, cell):
+                part = picture[top : top + cell, left : left + cell]
+                part[:], face = self._cut_out(size, np.full(2, cell / 2), 0.0, part.shape, rng)
+                faces.append(face + np.array([left, top, 0, 0, 0]))
+        return Photo(picture, _in_view(np.float32(faces)))
+
+    def _pasted(
+        self, picture: np.ndarray, faces: np.ndarray, rng: np.random.Generator
+    ) -> np.ndarray:
+        """Blend a portrait into `picture` unless it would cover someone; give all the faces."""
+        size, at = 15 * math.exp(rng.uniform(0, 1.9)), rng.uniform(0, SIDE, 2)
+        if (np.hypot(*(at - faces[:, :2]).T) < 0.75 * (size + faces[:, FACE_SIZE])).any():
+            return faces
+        reach = int(0.75 * size)
+        left, top = np.maximum(at.astype(int) - reach, 0)
+        part, within = (
+            picture[top : int(at[1]) + reach, left : int(at[0]) + reach],
+            at - (left, top),
+        )
+        portrait, face = self._cut_out(size, within, _roll(rng), part.shape, rng)
+        y, x = np.ogrid[: part.shape[0], : part.shape[1]]
+        share = np.clip((reach - np.hypot(x - within[0], y - within[1])) / (0.2 * size), 0, 1)
+        part[:] = part + share * (portrait.astype(np.float32) - part)
+        return np.vstack([faces, face + np.array([left, top, 0, 0, 0])], dtype=np.float32)
+
+    def _cut_out(
+        self,
+        size: float,
+        at: np.ndarray,
+        roll: float,
+        shape: tuple[int, ...],
+        rng: np.random.Generator,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        grey, (face,) = self._portrait(rng)
+        matrix = _matrix(face[:2], size / face[FACE_SIZE], roll, at)
+        picture = _warp(grey, matrix, shape[::-1], cv2.BORDER_REPLICATE)
+        return picture, np.array([*at, size, face[ROLL] + roll, face[IGNORED]])
+
+    def _portrait(self, rng: np.random.Generator) -> Photo:
+        group = self._portraits[rng.choice(len(self._shares), p=self._shares)]
+        return group[rng.integers(len(group))]
+
+
+def _is_portrait(photo: Photo) -> bool:
+    return len(photo.faces) == 1 and photo.faces[0, FACE_SIZE] > PORTRAIT * min(photo.grey.shape)
+
+
+def _roll(rng: np.random.Generator) -> float:
+    return rng.normal(0, 0.12) if rng.random() < 0.55 else rng.uniform(-math.pi, math.pi)
+
+
+def _anywhere(rng: np.random.Generator) -> np.ndarray:
+    return SIDE / 2 + rng.uniform(-0.42, 0.42, 2) * SIDE
+
+
+def _matrix(middle: np.ndarray, scale: float, roll: float, at: np.ndarray) -> np.ndarray:
+    matrix = cv2.getRotationMatrix2D((0, 0), -math.degrees(roll), float(scale))
+    matrix[:, 2] = at - matrix[:, :2] @ middle
+    return matrix
+
+
+def _warped(
+    photo: Photo,
+    middle: np.ndarray,
+    scale: float,
+    roll: float,
+    at: np.ndarray,
+    rng: np.random.Generator,
+) -> Photo:
+    """The photo scaled and turned about `middle`, which comes to lie `at` a place."""
+    matrix = _matrix(middle, scale, roll, at)
+    border = cv2.BORDER_REPLICATE if rng.random() < 0.3 else cv2.BORDER_CONSTANT
+    grey = BORDER if rng.random() < 0.6 else int(255 * rng.random() ** 2)
+    faces = photo.faces * np.float32([1, 1, scale, 1, 1]) + np.float32([0, 0, 0, roll, 0])
+    faces[:, :2] = faces[:, :2] @ matrix[:, :2].T + matrix[:, 2]
+    return Photo(_warp(photo.grey, matrix, (SIDE, SIDE), border, grey), _in_view(faces))
+
+
+def _warp(
+    picture: np.ndarray, matrix: np.ndarray, size: Sequence[int], border: int, grey: int = 0
+) -> np.ndarray:
+    matrix = matrix.copy()
+    while math.hypot(*matrix[0, :2]) < 0.45 and min(picture.shape) > 1:
+        picture = cv2.resize(picture, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        matrix[:, 2] += matrix[:, :2] @ (0.5, 0.5)
+        matrix[:, :2] *= 2
+    return cv2.warpAffine(picture, matrix, size, borderMode=border, borderValue=(grey,))
+
+
+def _in_view(faces: np.ndarray) -> np.ndarray:
+    """The faces that show. One whose middle is outside the picture is ignored."""
+    outside = np.abs(faces[:, :2] - SIDE / 2).max(axis=1, initial=0) - SIDE / 2
+    faces[outside > 0, IGNORED] = 1
+    return faces[outside < faces[:, FACE_SIZE] / 2]
+
+
+def _cover_some(picture: np.ndarray, faces: np.ndarray, rng: np.random.Generator) -> None:
+    """Draw a mask or a hand over one face in ten."""
+    for face in faces[(faces[:, FACE_SIZE] > 16) & (rng.random(len(faces)) < 0.1)]:
+        size, roll = float(face[FACE_SIZE]), float(face[ROLL])
+        mouth = 0.22 * np.array([-math.sin(roll), math.cos(roll)])
+        at = face[[X, Y]] + size * (mouth if rng.random() < 0.5 else rng.normal(0, 0.25, 2))
+        axes = (size * rng.uniform(0.4, 0.9), size * rng.uniform(0.35, 0.6))
+        outline = (tuple(at.tolist()), axes, math.degrees(roll))
+        cv2.ellipse(picture, outline, (int(rng.integers(256)),), cv2.FILLED, cv2.LINE_AA)
+
+
+def _defocused(picture: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    kind = rng.random()
+    if kind < 0.15:
+        return cv2.GaussianBlur(picture, (0, 0), rng.uniform(0.4, 1.3))
+    return cv2.blur(picture, (int(rng.choice((3, 5))), 1)) if kind < 0.2 else picture
