@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from tracker.atomic import atomic_write
 from tracker.errors import ModelError
 
 FORMAT = 1
@@ -46,10 +47,8 @@ class ModelFile:
             "header": np.frombuffer(json.dumps(header).encode(), np.uint8),
             **self.arrays,
         }
-        unfinished = path.with_name(path.name + ".part")
-        with unfinished.open("wb") as file:
+        with atomic_write(path) as unfinished, unfinished.open("wb") as file:
             np.savez_compressed(file, **stored)
-        unfinished.replace(path)
 
 
 def shipped_file(name: str) -> Path:

@@ -10,12 +10,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from tracker.atomic import UNFINISHED, flush_to_disk
 from tracker.batch.provenance import is_another_input, origin, stamp
 from tracker.batch.request import Job, Request
 from tracker.errors import MediaError
 from tracker.tables.schema import FORMAT
 
-UNFINISHED = ".part"
 TABLES = (".csv", ".jsonl", ".parquet")
 
 
@@ -115,26 +115,8 @@ class Record:
 def finish(unfinished: Path, target: Path) -> None:
     """Rename a file once it is safely on the disk."""
     if unfinished.suffix == UNFINISHED:  # spares thousands of small `.pts` files the wait
-        with unfinished.open("rb+") as file:
-            os.fsync(file.fileno())
+        flush_to_disk(unfinished)
     unfinished.replace(target)
-
-
-@contextmanager
-def replacing(target: Path) -> Iterator[Path]:
-    """A path to write to, which becomes `target` if all goes well."""
-    unfinished = target.with_name(f".{target.name}{UNFINISHED}")
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        yield unfinished
-        finish(unfinished, target)
-    except MediaError:
-        raise
-    except OSError as error:
-        raise MediaError(f"cannot write {target}: {error.strerror}") from error
-    finally:
-        with suppress(OSError):
-            unfinished.unlink()
 
 
 def discard_unfinished(job: Job) -> None:

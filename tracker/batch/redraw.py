@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tracker.batch.manifest import replacing
+from tracker.atomic import atomic_write
 from tracker.defaults import DEFAULT_RATE
 from tracker.errors import InputError, MediaError
 from tracker.face import Face
@@ -41,7 +41,10 @@ def redraw(source: Path, table: Path, target: Path, fps: float | None = None) ->
         else:
             raise InputError(f"{table}: it goes up to frame {last + 1}, but {source} has {read}")
 
-    with open_video(source, fps=fps or _rate_of(saved)) as video, replacing(target) as unfinished:
+    with (
+        open_video(source, fps=fps or _rate_of(saved)) as video,
+        atomic_write(target) as unfinished,
+    ):
         run(replayed(), [overlay_file(unfinished, video)])
     if damage:
         raise damage[0]

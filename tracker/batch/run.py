@@ -4,7 +4,8 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from tracker.batch.manifest import Record, replacing
+from tracker.atomic import atomic_write
+from tracker.batch.manifest import Record
 from tracker.batch.request import Job, Outcome, Request
 from tracker.batch.workers import run_locally
 from tracker.errors import MediaError
@@ -46,7 +47,7 @@ def report(outcomes: Sequence[Outcome], path: Path) -> None:
         )
         for outcome in outcomes
     ]
-    with replacing(path) as unfinished:
+    with atomic_write(path) as unfinished:
         write_report(entries, unfinished)
 
 
