@@ -1,19 +1,17 @@
 """The one way that this package compiles code."""
 
 import contextlib
-import functools
 import inspect
 import logging
-import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+
+from tracker.kernel_cache import load_quickly, remove_stale, source_stamp
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,23 +27,27 @@ OPTIONS: dict[str, Any] = {
 # Code that makes no array needs no reference counts, which would cost more than its arithmetic.
 IN_PLACE: Any = {**OPTIONS, "_nrt": False}
 
-
-class _QuickCache(FunctionCache):
-    """Loads a kernel without setting up the compiler, which would be a third of the start-up."""
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        rtsys.initialize(target_context)
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
+# The stamped name of every kernel defined so far.
+_NAMES: list[str] = []
 
 
 def kernel(function: Function) -> Function:
     """Compile `function` on first use and cache it on disk. It runs without the GIL."""
-    # Numba notices edits to a kernel's own file only, not to the kernels that it calls.
-    function.__qualname__ += f"_{_stamp(Path(inspect.getfile(function)).parent):08x}"
+    return _cached(function, [Path(inspect.getfile(function))])
+
+
+def generic_kernel(function: Function) -> Function:
+    """A `kernel` whose arguments bring code of their own, from other modules of its folder."""
+    return _cached(function, Path(inspect.getfile(function)).parent.glob("[!._]*.py"))
+
+
+def _cached(function: Function, sources: Iterable[Path]) -> Function:
+    function.__qualname__ += f"_{source_stamp(sources)}"
+    _NAMES.append(function.__qualname__)
     compiled = numba.njit(nogil=True, **OPTIONS)(function)
     with contextlib.suppress(RuntimeError):  # if neither the install nor the home is writable
-        compiled._cache = _QuickCache(function)
+        compiled.enable_caching()
+        load_quickly(compiled)
     return cast(Function, compiled)
 
 
@@ -59,28 +61,25 @@ def inner(function: Function) -> Function:
     return cast(Function, numba.extending.register_jitable(**IN_PLACE)(function))
 
 
-class _Announcement(event.Listener):
-    """Says, once, why the first run after an install is slow."""
+class _CompileListener(event.Listener):
+    """Says, once, why the first run after an install is slow, and clears away what is outdated."""
 
-    made = False
+    announced = False
 
     def on_start(self, compiling: Any) -> None:
-        if not self.made and compiling.data["dispatcher"].__module__.startswith("tracker."):
-            self.made = True
+        dispatcher = compiling.data["dispatcher"]
+        if dispatcher.__qualname__ not in _NAMES:
+            return
+        if not self.announced:
+            self.announced = True
             logging.getLogger("tracker").warning(
                 "compiling lear-tracker for this processor, once; this takes some seconds"
             )
+        if folder := dispatcher.stats.cache_path:
+            remove_stale(Path(folder), dispatcher.__module__.rpartition(".")[2], _NAMES)
 
     def on_end(self, compiled: Any) -> None:
         pass
 
 
-event.register("numba:compile", _Announcement())
-
-
-@functools.cache
-def _stamp(folder: Path) -> int:
-    """A checksum of the kernels that those in `folder` can call."""
-    files = sorted({*folder.glob("*.py"), *Path(__file__).parent.glob("*.py")})
-    sources = (file.read_bytes() for file in files)
-    return zlib.crc32(b"".join(source for source in sources if b"tracker.kernel" in source))
+event.register("numba:compile", _CompileListener())

@@ -7,7 +7,7 @@ import numpy as np
 
 from tracker.errors import ModelError
 from tracker.geometry import inverse, transform
-from tracker.kernel import kernel
+from tracker.kernel import generic_kernel
 from tracker.landmarks.confidence import probability, read_calibration
 from tracker.landmarks.crop import place_on_points
 from tracker.landmarks.lear.evidence import DOUBT, Appearance, Sampling
@@ -67,7 +67,7 @@ def read_engine(file: ModelFile) -> Engine:
     )
 
 
-@kernel
+@generic_kernel
 def run_engine(
     engine: Engine,
     appearance: Appearance,
