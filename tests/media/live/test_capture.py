@@ -7,13 +7,10 @@ import traceback
 
 import cv2
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.kit import until
 from tracker import CameraError, InputError, MediaError, open_camera, open_video
 from tracker.media.live import device, feed, stream
-from tracker.media.live.stream import safe_name
 
 
 def test_a_camera_is_asked_for_mjpeg_and_tells_what_it_agreed(camera):
@@ -163,14 +160,6 @@ def test_no_error_or_traceback_holds_the_password(server, spoil):
     with pytest.raises(CameraError, match="check the") as caught:
         open_camera(server.url.replace(*spoil))
     assert "hunter2" not in "".join(traceback.format_exception(caught.value))
-
-
-@given(
-    st.text("XYZ@:/#?% ", min_size=1),
-    st.sampled_from(["rtsp://me:{}@cam:554/a", "http://cam:554/a?pwd={}", "rtsp://cam:554/p={}"]),
-)
-def test_no_part_of_a_password_is_in_a_name(password, form):
-    assert safe_name(form.format(password)) in ("rtsp://cam:554", "http://cam:554", "the stream")
 
 
 def test_opening_and_closing_leaves_no_thread_or_file(short_clip, camera):

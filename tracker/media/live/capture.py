@@ -13,9 +13,7 @@ from tracker.media.live.device import Device
 from tracker.media.live.feed import Feed, Source
 from tracker.media.live.stream import Stream
 from tracker.media.read.video import open_video
-
-# Also a URL whose scheme is mistyped: "no such file" would print its password.
-URL = re.compile(r"://|:.*@")
+from tracker.urls import is_url
 
 
 def open_camera(
@@ -38,7 +36,7 @@ def open_camera(
         return Feed(Device(int(text), size, fps), retry)
     if text.startswith(("/dev/video", "/dev/v4l/")):
         return Feed(Device(Path(text), size, fps), retry)
-    if URL.search(text) and not os.path.lexists(text):
+    if is_url(text):
         return Feed(Stream(text), retry)
     return Feed(Playback(Path(text), fps), retry)
 

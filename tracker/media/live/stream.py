@@ -1,6 +1,5 @@
 """Network streams, through PyAV."""
 
-import re
 from collections.abc import Generator
 
 import av
@@ -9,6 +8,7 @@ from tracker.errors import CameraError, MediaError
 from tracker.media.frame import Frame
 from tracker.media.live.feed import STALL, Source
 from tracker.media.read.decoder import DECODER_OPTIONS, Decoder
+from tracker.urls import redacted
 
 OPTIONS = {
     "analyzeduration": "500000",  # FFmpeg would watch for 5 s before the first frame
@@ -22,7 +22,7 @@ class Stream(Source):
     """Anything at a URL that FFmpeg plays: RTSP, MJPEG over HTTP, HLS, or a plain file."""
 
     def __init__(self, url: str) -> None:
-        self.name = safe_name(url)
+        self.name = redacted(url)
         self._url = url
 
     def frames(self) -> Generator[Frame, None, None]:
@@ -53,13 +53,6 @@ class Stream(Source):
             problem = BROKEN
         # Raised out here, so that it keeps no link to FFmpeg's error, which quotes the URL.
         raise CameraError(f"{self.name}: {problem}")
-
-
-def safe_name(url: str) -> str:
-    """Scheme, host and port alone: cameras also put passwords in the path and the query."""
-    plain = re.fullmatch(r"(\w+://)(?:[^/?#]*@)?([\w.:\[\]-]+)(?:[/?#][^@]*)?", url)
-    # If a password has an unescaped / ? or #, no part is known to be the host.
-    return plain[1] + plain[2] if plain else "the stream"
 
 
 def _explained(error: av.FFmpegError, playing: bool) -> str:

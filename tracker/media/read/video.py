@@ -19,6 +19,7 @@ from tracker.media.read.files import check_readable, is_photo, is_sequence, pict
 from tracker.media.read.photo import read_photo
 from tracker.media.read.prefetch import read_ahead
 from tracker.media.read.seek import find_shortcut
+from tracker.urls import is_url, redacted
 
 Frames = Generator[Frame, None, None]
 
@@ -75,6 +76,8 @@ def open_video(
     """
     if not isinstance(path, str | PathLike):
         raise InputError(f"open_video takes a path, not {path!r}; open_camera opens cameras")
+    if is_url(path):
+        raise MediaError(f"{redacted(path)}: not a local file; `lear live` plays streams")
     path, end = Path(path), math.inf if end is None else end
     if not all(isinstance(number, Real) for number in (start, end, fps)):
         raise InputError(f"start, end and fps must be numbers, not {start!r}, {end!r} and {fps!r}")
