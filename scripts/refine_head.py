@@ -28,7 +28,7 @@ def refined(
             fit_head(s, v, (_FOCAL, _FOCAL, 0.0, 0.0), modes, noise)
             for s, v in zip(shapes, visible, strict=True)
         )
-        rotations, places, mixes = map(np.array, zip(*fits, strict=True))
+        rotations, places, mixes, _ = map(np.array, zip(*fits, strict=True))
         first = rotations if first is None else first
         # Only the zero of the pose is kept from the start: 2D points cannot tell where it lies.
         drift = Rotation.from_matrix(first.transpose(0, 2, 1) @ rotations).mean().as_matrix()

@@ -3,12 +3,13 @@
 import math
 import reprlib
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from tracker.errors import InputError
+from tracker.markup import POINTS
 
 
 class Box(NamedTuple):
@@ -46,19 +47,37 @@ class Pose:
         return _rebuilt(self)
 
     @property
-    def yaw(self) -> float:
-        """Degrees; positive towards the subject's right."""
-        return math.degrees(math.asin(max(-1.0, min(1.0, self.rotation[0, 2]))))
+    def angles(self) -> tuple[float, float, float]:
+        """Pitch, yaw and roll, in degrees.
+
+        Two triples give each rotation. This is the one with less pitch and yaw, so a head that
+        turns past profile gets a yaw over 90, and not half a turn of both pitch and roll.
+        """
+        (_, _, xz), (yx, yy, yz), (zx, zy, zz) = self.rotation.tolist()
+        cos_yaw = math.hypot(yz, zz)
+        # In exact profile, pitch and roll turn about one axis: roll takes it all.
+        pitch = 0.0 if cos_yaw < 1e-6 else math.atan2(-yz, zz)
+        yaw = math.atan2(xz, cos_yaw)
+        if abs(pitch) + abs(yaw) > math.pi:
+            pitch, yaw = pitch - math.copysign(math.pi, pitch), math.atan2(xz, -cos_yaw)
+        cos, sin = math.cos(pitch), math.sin(pitch)
+        roll = math.atan2(cos * yx + sin * zx, cos * yy + sin * zy)
+        return math.degrees(pitch), math.degrees(yaw), math.degrees(roll)
 
     @property
     def pitch(self) -> float:
         """Degrees; positive with the head down."""
-        return math.degrees(math.atan2(-self.rotation[1, 2], self.rotation[2, 2]))
+        return self.angles[0]
+
+    @property
+    def yaw(self) -> float:
+        """Degrees; positive towards the subject's right, and over 90 past profile."""
+        return self.angles[1]
 
     @property
     def roll(self) -> float:
         """Degrees; positive clockwise in the picture."""
-        return math.degrees(math.atan2(-self.rotation[0, 1], self.rotation[0, 0]))
+        return self.angles[2]
 
 
 class Evidence(NamedTuple):
@@ -94,9 +113,12 @@ class Face:
     pose: Pose
     evidence: Evidence | None = None
     """Sampling regions and votes, when asked for with `explain`."""
+    points_3d: np.ndarray = field(default_factory=lambda: np.full((POINTS, 3), np.nan, np.float32))
+    """float32 (68, 3): mm in the camera's axes, each on the ray through its place in `points`."""
 
     def __post_init__(self) -> None:
         self.points.setflags(write=False)
+        self.points_3d.setflags(write=False)
         self.confidence.setflags(write=False)
         self.visibility.setflags(write=False)
         for array in self.evidence or ():
@@ -135,4 +157,4 @@ def checked_box(box: Sequence[Any], name: str) -> Box:
 
 def _rebuilt(result: "Face | Pose") -> tuple[type, tuple[object, ...]]:
     """Copy through the constructor, so that the copy's arrays are read-only too."""
-    return type(result), tuple(getattr(result, field.name) for field in fields(result))
+    return type(result), tuple(getattr(result, each.name) for each in fields(result))

@@ -15,7 +15,7 @@ from tracker.landmarks.loading import load_model
 from tracker.landmarks.model import Fit
 from tracker.picture import Picture, as_picture
 from tracker.pose.camera import Camera, checked_camera
-from tracker.pose.head import estimate_pose
+from tracker.pose.head import estimate_head
 
 # Two fits whose bounds overlap this much sit on one face.
 SAME_FACE = 0.5
@@ -110,9 +110,9 @@ class Landmarker:
     def face(self, number: int, fit: Fit, points: np.ndarray, picture: Picture) -> Face:
         """The `Face` of a fit, with `points` for its own, which may have been smoothed."""
         height, width, _ = picture.pixels.shape
-        pose = estimate_pose(
+        pose, points_3d = estimate_head(
             points, fit.confidence, self.camera, width, height, picture.pixel_aspect
         )
         # The fit's own arrays stay writable: numba would compile anew for read-only ones.
         arrays = points.copy(), fit.confidence.copy(), fit.visibility.copy()
-        return Face(number, *arrays, fit.score, fit.mode, pose, fit.evidence)
+        return Face(number, *arrays, fit.score, fit.mode, pose, fit.evidence, points_3d)

@@ -6,6 +6,7 @@ focal length.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,13 @@ STEPS = 3
 RIGID = 6  # three angles, the scale and the shift come before the shape's coefficients
 
 
+class HeadFit(NamedTuple):
+    rotation: np.ndarray
+    translation: np.ndarray
+    coefficients: np.ndarray
+    points_3d: np.ndarray
+
+
 @kernel
 def fit_head(
     points: np.ndarray,
@@ -23,7 +31,7 @@ def fit_head(
     intrinsics: tuple[float, float, float, float],
     modes: np.ndarray,
     noise: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+) -> HeadFit:
     """The rotation (3, 3), the translation (3,) and the shape's coefficients (k,).
 
     `modes` (1 + k, 3, 68) holds the mean face in mm and its k deviations. `noise` (68,) says in mm
@@ -78,7 +86,15 @@ def fit_head(
     for axis in range(3):
         ray = to_ray[axis, 0] * shift[0] + to_ray[axis, 1] * shift[1] + to_ray[axis, 2]
         translation[axis] = ray / scale
-    return _product(to_ray, rotation), translation, coefficients
+    rotation = _product(to_ray, rotation)
+    fx, fy, cx, cy = intrinsics
+    points_3d = np.empty((POINTS, 3), np.float32)
+    for i in range(POINTS):
+        depth = translation[2] + _row_times(rotation, 2, shape, i)
+        points_3d[i, 0] = (points[i, 0] - cx) / fx * depth
+        points_3d[i, 1] = (points[i, 1] - cy) / fy * depth
+        points_3d[i, 2] = depth
+    return HeadFit(rotation, translation, coefficients, points_3d)
 
 
 @subkernel

@@ -44,18 +44,19 @@ def head_pose(
         raise InputError("confidence must be 68 values from 0 to 1")
     if np.shape(size) != (2,) or not all(0 < length < np.inf for length in size):
         raise InputError(f"size must be the picture's (width, height), not {size}")
-    return estimate_pose(np.ascontiguousarray(shape), weights, checked_camera(camera), *size, 1.0)
+    lens = checked_camera(camera)
+    return estimate_head(np.ascontiguousarray(shape), weights, lens, *size, 1.0)[0]
 
 
-def estimate_pose(
+def estimate_head(
     points: np.ndarray,
     confidence: np.ndarray,
     camera: Camera,
     width: int,
     height: int,
     pixel_aspect: float,
-) -> Pose:
-    """`head_pose` for float32 arrays that need no checking."""
+) -> tuple[Pose, np.ndarray]:
+    """The pose and the 3D points (68, 3), from float32 arrays that need no checking."""
     if camera.distortion:
         matrix = camera.matrix(width, height, pixel_aspect)
         straight = cv2.undistortPoints(
@@ -63,5 +64,5 @@ def estimate_pose(
         )
         points = straight.reshape(POINTS, 2)
     intrinsics = camera.intrinsics(width, height, pixel_aspect)
-    rotation, translation, _ = fit_head(points, confidence, intrinsics, *head_model())
-    return Pose(rotation, translation)
+    fit = fit_head(points, confidence, intrinsics, *head_model())
+    return Pose(fit.rotation, fit.translation), fit.points_3d

@@ -35,7 +35,7 @@ class Head:
     def __init__(self, points: np.ndarray) -> None:
         camera = (_FOCAL, _FOCAL, MIDDLE, MIDDLE)
         landmarks, surface = _relief()
-        rotation, place, mix = fit_head(
+        rotation, place, mix, _ = fit_head(
             points, np.ones(POINTS, np.float32), camera, landmarks, head_model()[1]
         )
         self.yaw = Pose(rotation, place).yaw
