@@ -9,7 +9,7 @@ import numpy as np
 from tracker.errors import InputError
 
 Rectangle = tuple[int, int, int, int]
-"""Left, top, right and bottom, in whole pixels."""
+"""Left, top, right and bottom, in whole pixels; right and bottom lie just outside."""
 
 
 class Picture(ABC):

@@ -16,7 +16,7 @@ def is_url(source: str | os.PathLike[str]) -> bool:
     text = os.fspath(source)
     if not re.match(f"{SCHEME}|{LOGIN}", text):
         return False
-    return not os.path.lexists(text) and not os.path.isdir(os.path.dirname(text))  # noqa: PTH
+    return not os.path.lexists(text) and not os.path.isdir(os.path.dirname(text))  # noqa: PTH112, PTH120
 
 
 def redacted(source: str | os.PathLike[str]) -> str:

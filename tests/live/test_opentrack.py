@@ -44,7 +44,7 @@ def test_one_packet_a_frame_and_none_without_a_face(receiver):
 def test_zeroing_undoes_a_camera_that_stands_aside():
     camera, seat = turn("y", 35) @ turn("x", -15), np.array([100, 50, 600])
     subject = Subject()
-    subject.origin = make_face(rotation=camera, at=seat).pose
+    subject.neutral = make_face(rotation=camera, at=seat).pose
     moved = make_face(rotation=camera @ turn("x", -10), at=seat + camera @ (0, 0, 30))
     subject.write(frame_at(0), [moved])
     assert opentrack_pose(subject.pose()) == pytest.approx((0, 0, 3, 0, 10, 0), abs=1e-9)

@@ -99,7 +99,7 @@ class Viewer:
             return "no face"
         angles = {"yaw": pose.yaw, "pitch": pose.pitch, "roll": pose.roll}
         text = "  ".join(f"{name} {round(angle):+}" for name, angle in angles.items())
-        return text + ("  (zeroed)" if self._subject.origin else "")
+        return text + ("  (zeroed)" if self._subject.neutral else "")
 
     def _help(self) -> None:
         self._helping = not self._helping
@@ -125,11 +125,11 @@ class Viewer:
     def _zero(self) -> str | None:
         if self._subject.face is None:
             return "no face to zero on"
-        self._subject.origin = self._subject.face.pose
+        self._subject.neutral = self._subject.face.pose
         return None
 
     def _unzero(self) -> None:
-        self._subject.origin = None
+        self._subject.neutral = None
 
     def _lear(self) -> None:
         self._view.lear = not self._view.lear

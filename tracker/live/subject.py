@@ -13,7 +13,7 @@ class Subject:
     def __init__(self) -> None:
         self.face: Face | None = None
         """The subject in the latest frame."""
-        self.origin: Pose | None = None
+        self.neutral: Pose | None = None
         """The pose that counts as zero."""
         self._onlookers: set[int] = set()
         self._distance = self._seen = 0.0
@@ -37,13 +37,13 @@ class Subject:
             self._distance, self._seen = _distance(self.face), frame.time
 
     def pose(self) -> Pose | None:
-        """The subject's pose: in the camera's axes, or in the head's own at the origin."""
+        """The subject's pose: in the camera's axes, or in the head's own when it was neutral."""
         if self.face is None:
             return None
-        if self.origin is None:
+        if self.neutral is None:
             return self.face.pose
-        pose, undo = self.face.pose, self.origin.rotation.T
-        return Pose(undo @ pose.rotation, undo @ (pose.translation - self.origin.translation))
+        pose, undo = self.face.pose, self.neutral.rotation.T
+        return Pose(undo @ pose.rotation, undo @ (pose.translation - self.neutral.translation))
 
     def close(self) -> None:
         pass

@@ -21,7 +21,7 @@ COLOUR_TAGS = ("colorspace", "color_range", "color_primaries", "color_trc")
 LUMA_WEIGHTS = {1: (0.2126, 0.0722), 9: (0.2627, 0.0593)}
 
 Painter = Callable[[np.ndarray, int, int], None]
-Turn = tuple[bool, bool, bool]
+Orientation = tuple[bool, bool, bool]
 """Whether to transpose, then flip left to right, then flip top to bottom."""
 UPRIGHT = (False, False, False)
 
@@ -104,32 +104,32 @@ def as_yuv(frame: Frame) -> YuvFrame:
 
 
 def upright_frame(
-    decoded: av.VideoFrame, turn: Turn, index: int, time: float, pixel_aspect: float
+    av_frame: av.VideoFrame, orientation: Orientation, index: int, time: float, pixel_aspect: float
 ) -> Frame:
-    transposed, _, _ = turn
+    transposed, _, _ = orientation
     if transposed:
         pixel_aspect = 1 / pixel_aspect
-    form = decoded.format
+    form = av_frame.format
     if form.is_rgb or form.has_palette:
-        image = converted(decoded, format="bgr24").to_ndarray()
-        return ArrayFrame(index, time, _turned(image, *turn), pixel_aspect)
-    tags = {name: getattr(decoded, name) for name in COLOUR_TAGS}
+        image = converted(av_frame, format="bgr24").to_ndarray()
+        return ArrayFrame(index, time, _oriented(image, *orientation), pixel_aspect)
+    tags = {name: getattr(av_frame, name) for name in COLOUR_TAGS}
     if form.name.startswith(("yuvj", "gray")):
         tags["color_range"] = ColorRange.JPEG
     if form.name not in ("yuv420p", "yuvj420p"):
-        decoded = converted(decoded, format="yuv420p", dst_color_range=tags["color_range"])
-    planes = planes_of(decoded)
-    if any(turn) or not planes[0].flags.c_contiguous:
+        av_frame = converted(av_frame, format="yuv420p", dst_color_range=tags["color_range"])
+    planes = planes_of(av_frame)
+    if any(orientation) or not planes[0].flags.c_contiguous:
         # All three are copied, or the chroma would keep the decoder's whole picture alive.
-        planes = [_turned(plane, *turn) for plane in planes]
+        planes = [_oriented(plane, *orientation) for plane in planes]
     return YuvFrame(index, time, planes, tags, pixel_aspect)
 
 
-def planes_of(frame: av.VideoFrame) -> list[np.ndarray]:
+def planes_of(av_frame: av.VideoFrame) -> list[np.ndarray]:
     """Views of the planes of an 8-bit planar frame, without the padding of their rows."""
     return [
         np.frombuffer(cast(bytes, plane), np.uint8).reshape(plane.height, -1)[:, : plane.width]
-        for plane in frame.planes
+        for plane in av_frame.planes
     ]
 
 
@@ -143,12 +143,12 @@ class _Converters(threading.local):
 _converters = _Converters()
 
 
-def converted(frame: av.VideoFrame, format: str, **changes: int) -> av.VideoFrame:
+def converted(av_frame: av.VideoFrame, format: str, **changes: int) -> av.VideoFrame:
     converter = _converters.by_format.setdefault(format, VideoReformatter())
     try:
-        return converter.reformat(frame, format=format, threads=1, **changes)
+        return converter.reformat(av_frame, format=format, threads=1, **changes)
     except av.FFmpegError as error:
-        cause = f"{frame.format.name} in colour space {frame.colorspace}"
+        cause = f"{av_frame.format.name} in colour space {av_frame.colorspace}"
         raise MediaError(f"cannot convert this video's colours: {cause}") from error
 
 
@@ -164,17 +164,17 @@ def _colour_matrices(colorspace: int, color_range: int) -> tuple[np.ndarray, np.
     return np.linalg.inv(to_yuv)[:3], to_yuv[:3]
 
 
-def turn_of(frame: av.VideoFrame) -> Turn | None:
+def orientation_of(av_frame: av.VideoFrame) -> Orientation | None:
     """What the frame's rotation and flip tag asks for, if it has one."""
-    # `frame.side_data` would tie the frame into a cycle, and `frame.rotation` misses flips.
-    matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
+    # Its `side_data` would tie the frame into a cycle, and its `rotation` misses flips.
+    matrix = SideDataContainer(av_frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
     if matrix is None:
         return None
     a, b, _, c, d = np.frombuffer(matrix, np.int32)[:5].tolist()
     return (True, c < 0, b < 0) if abs(b) > abs(a) else (False, a < 0, d < 0)
 
 
-def _turned(plane: np.ndarray, transposed: bool, mirrored: bool, inverted: bool) -> np.ndarray:
+def _oriented(plane: np.ndarray, transposed: bool, mirrored: bool, inverted: bool) -> np.ndarray:
     plane = cv2.transpose(plane) if transposed else plane.copy()
     if mirrored or inverted:
         cv2.flip(plane, -1 if mirrored and inverted else int(mirrored), plane)

@@ -19,7 +19,7 @@ from PIL import Image
 from tests.clips import RATE, SCENE, cut, difference, scenes, write_clip
 from tracker import InputError, MediaError, open_video
 from tracker.media.read import decoder
-from tracker.media.read.timestamps import Clock
+from tracker.media.read.timestamps import Timeline
 
 STEADY = [n / RATE for n in range(50)]
 B_FRAMES = {"bf": "3", "b_strategy": "0", "g": "12"}
@@ -121,9 +121,12 @@ def test_joined_recordings_with_other_stream_numbers_are_read_or_reported(tmp_pa
     assert len(frames) == 200 and "another recording" in error
 
 
-def test_a_cut_wmv_is_reported_wherever_it_is_cut(tmp_path):
+@pytest.mark.parametrize(
+    ("name", "codec", "pix_fmt"), [("a.wmv", "wmv2", "yuv420p"), ("a.gif", "gif", "rgb8")]
+)
+def test_truncation_is_reported_wherever_it_falls(tmp_path, name, codec, pix_fmt):
     for share in (0.3, 0.45, 0.6, 0.75):
-        path = write_clip(tmp_path / "a.wmv", scenes(30), "wmv2")
+        path = write_clip(tmp_path / name, scenes(30), codec, pix_fmt=pix_fmt)
         assert len(list(open_video(path))) == 30
         assert "cut short" in read_until_error(cut(path, share))[1]
 
@@ -153,8 +156,8 @@ def test_wrong_arguments_are_named(arguments, words):
 
 @given(st.lists(st.none() | st.floats(-1e5, 1e5), min_size=1), st.booleans())
 def test_the_clock_starts_at_zero_and_never_runs_backwards(stamps, may_jump):
-    clock = Clock(may_jump)
-    times = [clock.time(stamp, 0.04) for stamp in stamps]
+    timeline = Timeline(may_jump)
+    times = [timeline.time(stamp, 0.04) for stamp in stamps]
     assert times[0] == 0 and times == sorted(times)
 
 

@@ -59,7 +59,7 @@ class Feed:
         self.arrived = perf_counter()
         """When the frame last taken arrived, by `time.perf_counter`."""
         self._retry = retry
-        self._origin: tuple[int, float] | None = None
+        self._first: tuple[int, float] | None = None
         self._reader = _Reader(source, first, frames)
         self._reader.start()
         self._finalizer = weakref.finalize(self, self._reader.stop)
@@ -75,7 +75,7 @@ class Feed:
             return None
         frame, count, self.arrived = taken
         if not self.source.finite:
-            first_count, first_arrival = self._origin = self._origin or (count, self.arrived)
+            first_count, first_arrival = self._first = self._first or (count, self.arrived)
             frame.index, frame.time = count - first_count, self.arrived - first_arrival
         return frame
 
@@ -164,7 +164,7 @@ class _Reader(threading.Thread):
     def stop(self) -> None:
         self._stopping.set()
         if threading.current_thread() is not self:
-            self.join(1.0)  # a blocked read cannot be cut short; the source is released after it
+            self.join(1.0)  # a blocked read cannot be interrupted; the source is released after it
 
     def _read(self, frames: Generator[Frame, None, None]) -> None:
         while True:

@@ -13,10 +13,10 @@ from av.stream import Disposition
 from tracker.defaults import DEFAULT_RATE
 from tracker.errors import MediaError
 from tracker.media.frame import Frame
-from tracker.media.read.damage import Survey, format_of
-from tracker.media.read.seek import Shortcut
-from tracker.media.read.timestamps import Clock
-from tracker.media.yuv import UPRIGHT, turn_of, upright_frame
+from tracker.media.read.damage import DamageDetector, format_of
+from tracker.media.read.seek import SeekPoint
+from tracker.media.read.timestamps import Timeline
+from tracker.media.yuv import UPRIGHT, orientation_of, upright_frame
 
 MAX_PIXELS = 8192 * 4320
 THREADS = min((os.cpu_count() or 1) + 1, 4)  # each holds frames; more would outrun the tracker
@@ -75,17 +75,17 @@ class Decoder:
         self.decoded = 0
         """How many frames so far."""
         self._broadcast = is_broadcast(container)
-        self.clock = Clock(self._broadcast)
-        self._survey = Survey(container, self.stream, self.rate)
+        self.timeline = Timeline(self._broadcast)
+        self._damage = DamageDetector(container, self.stream, self.rate)
         self._damaged_at: int | None = None
         self._exhausted = False
-        self._from_stamp = -math.inf
+        self._from_pts = -math.inf
 
-    def take(self, shortcut: Shortcut) -> None:
+    def seek(self, point: SeekPoint) -> None:
         """Before any frame is read: go on from this key frame."""
-        self.container.seek(shortcut.stamp, stream=self.stream)
-        self.clock.origin = float(shortcut.first_stamp * (self.stream.time_base or 0))
-        self.decoded, self._from_stamp = shortcut.frames_before, shortcut.stamp
+        self.container.seek(point.pts, stream=self.stream)
+        self.timeline.first_timestamp = float(point.first_pts * (self.stream.time_base or 0))
+        self.decoded, self._from_pts = point.frames_before, point.pts
 
     def frames(self, start: float = 0.0, end: float = math.inf) -> Iterator[Frame]:
         """The frames from `start` up to `end` seconds. Damaged ones are passed over."""
@@ -93,38 +93,40 @@ class Decoder:
         tick = self.stream.time_base or 0
         # These store no presentation times, and FFmpeg's guesses go astray with B-frames.
         in_decoding_order = format_of(self.container) in ("avi", "asf")
-        turn = UPRIGHT
-        for decoded in self._pictures():
-            # A turn that is stored among the pictures holds until the next key frame.
-            turn = turn_of(decoded) or (UPRIGHT if decoded.key_frame else turn)
-            stamp = decoded.dts if in_decoding_order else decoded.best_effort_timestamp
-            if stamp is not None and stamp < self._from_stamp:
+        orientation = UPRIGHT
+        for av_frame in self._av_frames():
+            # An orientation that is stored among the pictures holds until the next key frame.
+            orientation = orientation_of(av_frame) or (
+                UPRIGHT if av_frame.key_frame else orientation
+            )
+            stamp = av_frame.dts if in_decoding_order else av_frame.best_effort_timestamp
+            if stamp is not None and stamp < self._from_pts:
                 continue
             seconds = None if stamp is None else float(stamp * tick)
-            time = round(self.clock.time(seconds, 1 / self.rate), 6)
+            time = round(self.timeline.time(seconds, 1 / self.rate), 6)
             if time >= end:
                 return
-            self._check_size(decoded.width, decoded.height)
+            self._check_size(av_frame.width, av_frame.height)
             self.decoded += 1
             if time >= start:
-                yield upright_frame(decoded, turn, self.decoded - 1, time, aspect)
+                yield upright_frame(av_frame, orientation, self.decoded - 1, time, aspect)
 
     def problem(self, path: Path) -> str | None:
         """What was wrong with the file, as far as it has been read."""
         if self._exhausted and not self.decoded:
             return "none of its frames can be decoded"
-        if self._exhausted and self._survey.cut_short(path):
+        if self._exhausted and self._damage.is_truncated(path):
             return f"cut short after {self.decoded} frames"
-        if self._exhausted and self._survey.ends_unread():
+        if self._exhausted and self._damage.ends_unread():
             return f"after {self.decoded} frames comes another recording, or nothing readable"
         if self._damaged_at is not None:
             return f"damaged near frame {self._damaged_at + 1}; {self.decoded} frames were read"
         return None
 
-    def _pictures(self) -> Iterator[av.VideoFrame]:
+    def _av_frames(self) -> Iterator[av.VideoFrame]:
         for packet in packets_of(self.container):
-            self.clock.hear(packet)
-            if self._survey.follows_hole(packet):
+            self.timeline.observe(packet)
+            if self._damage.follows_hole(packet):
                 self._note_damage()
             if packet.stream is self.stream:
                 yield from self._decode(packet)
@@ -137,13 +139,13 @@ class Decoder:
             if self.stream.codec_context.name in ("h264", "hevc"):
                 return []  # its error would take the good frames in the decoder's queue with it
         try:
-            pictures = self.stream.decode(packet)
+            av_frames = self.stream.decode(packet)
         except av.FFmpegError:
             self._note_damage()
             return []
-        if any(picture.is_corrupt for picture in pictures):
+        if any(av_frame.is_corrupt for av_frame in av_frames):
             self._note_damage()
-        return pictures
+        return av_frames
 
     def _note_damage(self) -> None:
         joined_midway = self._broadcast and not self.decoded

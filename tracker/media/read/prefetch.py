@@ -10,7 +10,7 @@ from tracker.media.frame import Frame
 DEPTH = 3
 
 
-def read_ahead(frames: Generator[Frame, None, None]) -> Generator[Frame, None, None]:
+def prefetch(frames: Generator[Frame, None, None]) -> Generator[Frame, None, None]:
     """The same frames and errors. Closing the result ends the thread and closes `frames`."""
     queue: Queue[Frame | BaseException | None] = Queue(DEPTH)
     stop = threading.Event()

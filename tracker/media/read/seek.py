@@ -13,15 +13,15 @@ PROGRESSIVE = 1  # the last of FFmpeg's field orders that is not interlaced
 MARGIN = 1.0  # seconds for a decoder to recover in
 
 
-class Shortcut(NamedTuple):
-    """A key frame. Stamps are in the stream's time base."""
+class SeekPoint(NamedTuple):
+    """A key frame. Timestamps are in the stream's time base."""
 
-    stamp: int
+    pts: int
     frames_before: int
-    first_stamp: int
+    first_pts: int
 
 
-def find_shortcut(stream: av.VideoStream, start: float) -> Shortcut | None:
+def find_seek_point(stream: av.VideoStream, start: float) -> SeekPoint | None:
     """The last key frame well before `start` seconds, if there is a safe one. Uses `stream` up."""
     container, codec = stream.container, stream.codec_context
     assert isinstance(container, av.container.InputContainer)
@@ -37,10 +37,10 @@ def find_shortcut(stream: av.VideoStream, start: float) -> Shortcut | None:
             return None
         stamps.append(packet.pts)
         time = (packet.pts - stamps[0]) * packet.time_base
-        if time < 0:  # frames that lean on ones cut away
+        if time < 0:  # frames that refer to ones trimmed away
             return None
         if time > start:
             break
         if packet.is_keyframe and 0 < time < start - MARGIN:
             key = packet.pts
-    return None if key is None else Shortcut(key, sum(s < key for s in stamps), stamps[0])
+    return None if key is None else SeekPoint(key, sum(s < key for s in stamps), stamps[0])

@@ -10,34 +10,34 @@ RESTART = 0.25
 JUMP = 10.0
 
 
-class Clock:
-    """Follows one stream. `origin` is the timestamp of time 0; by default, the first one."""
+class Timeline:
+    """Follows one stream. `first_timestamp` counts as time 0; by default, the stream's own."""
 
-    def __init__(self, may_jump: bool, origin: float | None = None) -> None:
-        self.origin = origin
+    def __init__(self, may_jump: bool, first_timestamp: float | None = None) -> None:
+        self.first_timestamp = first_timestamp
         self._may_jump = may_jump
         self._shift = 0.0
         self._last: float | None = None
         self._expected = 0.0
-        self._heard: dict[int, float] = {}
+        self._latest: dict[int, float] = {}
         self._leap = math.nan
 
-    def hear(self, packet: av.Packet) -> None:
+    def observe(self, packet: av.Packet) -> None:
         """Take note of a packet of any stream: a gap that another stream fills is no jump."""
         if self._may_jump and packet.pts is not None:
             timestamp = float(packet.pts * packet.time_base)
-            if timestamp > max(self._heard.values(), default=math.inf) + JUMP:
+            if timestamp > max(self._latest.values(), default=math.inf) + JUMP:
                 self._leap = timestamp
-            self._heard[packet.stream.index] = timestamp
+            self._latest[packet.stream.index] = timestamp
 
     def time(self, timestamp: float | None, duration: float) -> float:
         """The time of the stream's next piece, which may have no timestamp."""
         if timestamp is None:
             time = self._expected
         else:
-            if self.origin is None:
-                self.origin = timestamp - self._expected
-            time = timestamp - self.origin + self._shift
+            if self.first_timestamp is None:
+                self.first_timestamp = timestamp - self._expected
+            time = timestamp - self.first_timestamp + self._shift
         if self._last is not None:
             jumped = time > self._last + JUMP and abs((timestamp or 0) - self._leap) < JUMP
             if jumped or time < self._last - RESTART:

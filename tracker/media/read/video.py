@@ -17,8 +17,8 @@ from tracker.media.frame import ArrayFrame, Frame
 from tracker.media.read.decoder import Decoder, open_file
 from tracker.media.read.files import check_readable, is_photo, is_sequence, pictures_of
 from tracker.media.read.photo import read_photo
-from tracker.media.read.prefetch import read_ahead
-from tracker.media.read.seek import find_shortcut
+from tracker.media.read.prefetch import prefetch
+from tracker.media.read.seek import find_seek_point
 from tracker.urls import is_url, redacted
 
 Frames = Generator[Frame, None, None]
@@ -89,7 +89,7 @@ def open_video(
         pictures = pictures_of(path)
         if not pictures:
             raise MediaError(f"{path}: no pictures there")
-        frames = _ready(_picture_frames(pictures, fps, start, end), path)
+        frames = _prefetched(_picture_frames(pictures, fps, start, end), path)
         return Video(path, frames, fps, len(pictures) / fps)
     check_readable(path)
     if is_photo(path):
@@ -97,7 +97,11 @@ def open_video(
     decoder = Decoder(open_file(path), str(path))
     duration = (decoder.container.duration or 0) / av.time_base or None
     return Video(
-        path, _ready(_file_frames(path, decoder, start, end), path), decoder.rate, duration, decoder
+        path,
+        _prefetched(_file_frames(path, decoder, start, end), path),
+        decoder.rate,
+        duration,
+        decoder,
     )
 
 
@@ -106,11 +110,11 @@ def _close(frames: Frames) -> None:
         frames.close()
 
 
-def _ready(frames: Frames, path: Path) -> Frames:
-    """Read ahead of the consumer; a span with no frame in it is an error."""
+def _prefetched(frames: Frames, path: Path) -> Frames:
+    """A span with no frame in it is an error."""
     frame = None
-    with closing(read_ahead(frames)) as ahead:
-        for frame in ahead:
+    with closing(prefetch(frames)) as prefetched:
+        for frame in prefetched:
             yield frame
     if frame is None:
         raise MediaError(f"{path}: it has no frame between the start and the end asked for")
@@ -132,10 +136,10 @@ def _file_frames(path: Path, decoder: Decoder, start: float, end: float) -> Fram
     with decoder.container:
         try:
             if start:
-                with open_file(path) as scout:
-                    shortcut = find_shortcut(Decoder(scout, str(path)).stream, start)
-                if shortcut:
-                    decoder.take(shortcut)
+                with open_file(path) as probe:
+                    point = find_seek_point(Decoder(probe, str(path)).stream, start)
+                if point:
+                    decoder.seek(point)
             yield from decoder.frames(start, end)
         except av.FFmpegError as error:
             cause = f"unreadable after {decoder.decoded} frames: {error.strerror}"

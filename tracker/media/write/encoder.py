@@ -43,12 +43,12 @@ class VideoWriter:
     def write(self, frame: Frame) -> None:
         frame = as_yuv(frame)
         stream = self._stream = self._stream or self._begin(frame)
-        picture = _fitted(frame, stream.width, stream.height)
+        av_frame = _fitted(frame, stream.width, stream.height)
         time = frame.time - self._start
-        picture.pts = self._last_tick = max(round(time / TICK), self._last_tick + 1)
-        picture.duration = round(1 / self._rate / TICK)
-        picture.time_base = TICK
-        self._output.mux(stream.encode(picture))
+        av_frame.pts = self._last_tick = max(round(time / TICK), self._last_tick + 1)
+        av_frame.duration = round(1 / self._rate / TICK)
+        av_frame.time_base = TICK
+        self._output.mux(stream.encode(av_frame))
         if self._sound:
             self._sound.write_until(time)
 
@@ -71,8 +71,8 @@ class VideoWriter:
             setattr(stream, name, frame.tags[name])
         stream.color_range = ColorRange.MPEG
         if self._source and self._source.decoder:
-            origin = self._source.decoder.clock.origin or 0.0
-            sound = Sound(self._source.path, origin, frame.time, self._output)
+            first_timestamp = self._source.decoder.timeline.first_timestamp or 0.0
+            sound = Sound(self._source.path, first_timestamp, frame.time, self._output)
             self._sound = self._resources.enter_context(closing(sound))
         return stream
 
@@ -80,7 +80,7 @@ class VideoWriter:
 def _fitted(frame: YuvFrame, width: int, height: int) -> av.VideoFrame:
     """`frame` in video range and at the given size, with bars if its shape is another."""
     own_width, own_height = frame.size
-    picture = frame.to_av()
+    av_frame = frame.to_av()
     size = {}
     same_size = (own_width + own_width % 2, own_height + own_height % 2) == (width, height)
     if not same_size:
@@ -89,14 +89,14 @@ def _fitted(frame: YuvFrame, width: int, height: int) -> av.VideoFrame:
             name: min(limit, 2 * math.ceil(side * scale / 2))
             for name, side, limit in (("width", own_width, width), ("height", own_height, height))
         }
-    if size or picture.color_range == ColorRange.JPEG:
-        picture = converted(picture, "yuv420p", dst_color_range=ColorRange.MPEG, **size)
-    if (picture.width, picture.height) == (width, height):
-        return picture
+    if size or av_frame.color_range == ColorRange.JPEG:
+        av_frame = converted(av_frame, "yuv420p", dst_color_range=ColorRange.MPEG, **size)
+    if (av_frame.width, av_frame.height) == (width, height):
+        return av_frame
     padded = av.VideoFrame(width, height, "yuv420p")
-    left, top = (width - picture.width) // 4, (height - picture.height) // 4
+    left, top = (width - av_frame.width) // 4, (height - av_frame.height) // 4
     for target, plane, step, black in zip(
-        planes_of(padded), planes_of(picture), (2, 1, 1), (16, 128, 128), strict=True
+        planes_of(padded), planes_of(av_frame), (2, 1, 1), (16, 128, 128), strict=True
     ):
         target[:] = black
         target[top * step :, left * step :][: plane.shape[0], : plane.shape[1]] = plane

@@ -11,7 +11,7 @@ import av
 from av.container import OutputContainer
 
 from tracker.media.read.decoder import is_broadcast, open_file, packets_of
-from tracker.media.read.timestamps import Clock
+from tracker.media.read.timestamps import Timeline
 
 SAMPLE_RATE = 48000
 # Seconds kept from before the first picture: a decoder needs a run-up. Players skip it.
@@ -21,14 +21,16 @@ RUN_UP = 0.05
 class Sound:
     """The first playable sound track of `path`: AAC is copied, and anything else becomes AAC.
 
-    `origin` is the file's timestamp for its first frame, and `start` the time from there at
+    `first_timestamp` is that of the file's first frame, and `start` the time from there at
     which `output` begins.
     """
 
-    def __init__(self, path: Path, origin: float, start: float, output: OutputContainer) -> None:
+    def __init__(
+        self, path: Path, first_timestamp: float, start: float, output: OutputContainer
+    ) -> None:
         self._input = open_file(path)
         self._output = output
-        self._clock = Clock(is_broadcast(self._input), origin)
+        self._timeline = Timeline(is_broadcast(self._input), first_timestamp)
         self._start = start
         self._written = -math.inf
         self._packets: Iterator[av.Packet] = iter(())
@@ -57,13 +59,13 @@ class Sound:
         last = -math.inf
         with suppress(av.FFmpegError):  # the pictures' reader reports a damaged file
             for packet in packets_of(self._input):
-                self._clock.hear(packet)
+                self._timeline.observe(packet)
                 if packet.stream is not source or not packet.size:
                     continue
                 tick = packet.time_base
                 stamp = None if packet.pts is None else float(packet.pts * tick)
                 duration = float((packet.duration or 0) * tick)
-                time = self._clock.time(stamp, duration) - self._start
+                time = self._timeline.time(stamp, duration) - self._start
                 if time + duration > -RUN_UP:
                     packet.pts = packet.dts = last = int(max(round(time / tick), last + 1))
                     yield packet
@@ -78,29 +80,29 @@ class Sound:
         form, graph = None, None
         for packet in self._timed(source):
             try:
-                frames = source.decode(packet)
+                blocks = source.decode(packet)
             except av.FFmpegError:
                 continue  # leaves a gap, which is filled with silence
-            for frame in frames:
-                found = frame.format.name, frame.layout.name, frame.sample_rate
+            for samples in blocks:
+                found = samples.format.name, samples.layout.name, samples.sample_rate
                 if graph is None or found != form:
-                    form, graph = found, _resampler(frame, target)
-                graph.push(frame)
+                    form, graph = found, _resampler(samples, target)
+                graph.push(samples)
                 with suppress(BlockingIOError):
                     while True:
                         yield from target.encode(cast(av.AudioFrame, graph.pull()))
         yield from target.encode(None)
 
 
-def _resampler(frame: av.AudioFrame, target: av.AudioStream) -> av.filter.Graph:
-    """Converts frames like `frame` for `target`, filling gaps so that sound keeps its time."""
+def _resampler(samples: av.AudioFrame, target: av.AudioStream) -> av.filter.Graph:
+    """Converts sound like `samples` for `target`, filling gaps so that sound keeps its time."""
     graph = av.filter.Graph()
     graph.link_nodes(
         graph.add_abuffer(
-            sample_rate=frame.sample_rate,
-            format=frame.format.name,
-            layout=frame.layout.name,
-            time_base=frame.time_base or Fraction(1, frame.sample_rate),
+            sample_rate=samples.sample_rate,
+            format=samples.format.name,
+            layout=samples.layout.name,
+            time_base=samples.time_base or Fraction(1, samples.sample_rate),
         ),
         graph.add("aresample", f"{SAMPLE_RATE}:async=1:min_hard_comp=0.04"),
         graph.add("aformat", f"sample_fmts=fltp:channel_layouts={target.layout.name}"),
