@@ -8,9 +8,7 @@ import cv2
 import numpy as np
 
 from tracker.kernel import kernel
-
-Rectangle = tuple[int, int, int, int]
-"""Left, top, right and bottom in whole pixels; right and bottom lie just outside."""
+from tracker.picture import Rectangle
 
 INK = (255, 255, 255)
 PAPER = (28, 24, 22)
