@@ -13,7 +13,7 @@ from benchmarks.peers import MediaPipe
 from benchmarks.scenes import behind_a_star
 from tracker import Landmarker, Pose
 from tracker.face import Box, bounds
-from tracker.geometry import overlap, side
+from tracker.geometry import iou, side
 from tracker.markup import TOLERANCE
 from tracker.training.data.datasets import Sample
 from tracker.training.data.scenery import split_negatives
@@ -60,7 +60,7 @@ def models(data: Path, _: Landmarker) -> None:
 
 def _best(box: Box, shapes: list[np.ndarray]) -> int | None:
     """Which of `shapes` is the face in `box`."""
-    overlaps = [overlap(box, bounds(shape)) for shape in shapes]
+    overlaps = [iou(box, bounds(shape)) for shape in shapes]
     return int(np.argmax(overlaps)) if max(overlaps, default=0) > 0.3 else None
 
 

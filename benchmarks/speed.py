@@ -139,8 +139,8 @@ def searching(data: Path, model: str) -> None:
 def single_calls(data: Path, model: str) -> None:
     landmarker, photos = Landmarker(model), [(cv2.imread(PORTRAIT),)] * 100
     picture, (face,) = as_picture(photos[0][0]), landmarker.detect(photos[0][0])
-    fit = landmarker.model.start(picture, face.box)
-    seeded = landmarker.model.follow(picture, fit, fit.points)
+    fit = landmarker.fitter.model.start(picture, face.box)
+    seeded = landmarker.fitter.model.follow(picture, fit, fit.points)
     wide = [(cv2.resize(photos[0][0], (1280, 720)),)] * 100
     drawn = landmarker.detect(wide[0][0])
     with MediaPipe(data) as peer:
@@ -150,10 +150,10 @@ def single_calls(data: Path, model: str) -> None:
                 peer.run, [(photos[0][0][..., ::-1],)] * 100
             ),
             f"A cold fit from a box: {fit.tested} test locations": lambda: milliseconds(
-                lambda _: landmarker.model.start(picture, bounds(fit.points)), photos
+                lambda _: landmarker.fitter.model.start(picture, bounds(fit.points)), photos
             ),
             f"A seeded fit: {seeded.tested} test locations": lambda: milliseconds(
-                lambda _: landmarker.model.follow(picture, fit, fit.points), photos
+                lambda _: landmarker.fitter.model.follow(picture, fit, fit.points), photos
             ),
             "`draw`, one face at 720p": lambda: milliseconds(
                 lambda image: draw(image, drawn), wide

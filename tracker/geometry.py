@@ -59,8 +59,8 @@ def is_centred_in(region: Box | None, points: np.ndarray) -> bool:
     return region is None or (region.left <= x <= region.right and region.top <= y <= region.bottom)
 
 
-def overlap(first: Box, second: Box) -> float:
-    """The area that two boxes share, over the area that they cover."""
+def iou(first: Box, second: Box) -> float:
+    """Intersection over union: the area that two boxes share, over the area that they cover."""
     width = min(first.right, second.right) - max(first.left, second.left)
     height = min(first.bottom, second.bottom) - max(first.top, second.top)
     if width <= 0 or height <= 0:

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from tracker.detection.blazeface import BlazeFace
 from tracker.detection.looks import TILE, Looks
 from tracker.face import Box
-from tracker.geometry import overlap
+from tracker.geometry import iou
 from tracker.picture import as_picture
 
 THEIR_BOXES = """
@@ -36,7 +36,7 @@ def test_our_boxes_match_mediapipes(portrait, tmp_path, without_network, degrees
     theirs = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     for far, (box, score, roll) in zip((False, True), theirs, strict=True):
         ours = BlazeFace(far).detect(image)[0]
-        assert overlap(ours.box, Box(*box)) > 0.9
+        assert iou(ours.box, Box(*box)) > 0.9
         assert (ours.score, ours.roll / 50) == pytest.approx((score, roll / 50), abs=0.04)
 
 

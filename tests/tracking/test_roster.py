@@ -1,4 +1,4 @@
-"""Who gets a lost track's id, with made-up looks."""
+"""Who gets a lost track's id, with made-up signatures."""
 
 import numpy as np
 import pytest
@@ -15,23 +15,22 @@ ANN, BOB, STRANGER = np.eye(3, dtype=np.float32)
 def returning(portrait):
     """Loses a track for each of `people`, then gives the id that someone in their place gets."""
     picture = as_picture(portrait)
-    fit = Landmarker().model.start(picture, Landmarker().detect(portrait)[0].box)
+    fit = Landmarker().fitter.model.start(picture, Landmarker().detect(portrait)[0].box)
 
-    def id_for(looks, people):
+    def id_for(signature, people):
         roster = Roster()
         for person in people:
-            roster.live.append(Track(fit, person, picture, 0.0))
-            roster.settle(roster.live[-1], person, 0.0)
+            roster.add(Track(fit, person, picture, 0.0), person, 0.0)
         for track in roster.live[:]:
             roster.lose(track)
-        track = roster.revive(fit, looks, 1.0)
+        track = roster.match(fit, signature, 1.0)
         return track and track.id
 
     return id_for
 
 
 def test_each_person_gets_their_own_id_back(returning):
-    assert [returning(looks, [ANN, BOB]) for looks in (BOB, ANN)] == [1, 0]
+    assert [returning(signature, [ANN, BOB]) for signature in (BOB, ANN)] == [1, 0]
 
 
 def test_a_stranger_gets_nobodys_id(returning):

@@ -3,7 +3,6 @@
 import math
 import threading
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from pathlib import Path
 
 from tracker.batch.manifest import UNFINISHED, Record
@@ -11,7 +10,6 @@ from tracker.batch.provenance import origin
 from tracker.batch.request import Job, Outcome, Request
 from tracker.errors import MediaError
 from tracker.face import Face
-from tracker.geometry import is_centred_in
 from tracker.media.frame import Frame
 from tracker.media.read.files import is_photo, overlay_suffix
 from tracker.media.read.video import Video, open_video
@@ -59,7 +57,7 @@ def process(job: Job, request: Request, progress: Progress = lambda _: None) -> 
 def tracked(tracker: Tracker, video: Video) -> Tracked:
     """Every frame with its faces. A photo gets the full search for faces at once."""
     if is_photo(video.path):
-        return ((frame, _photo_faces(tracker, frame)) for frame in video)
+        return ((frame, tracker.photo(frame)) for frame in video)
     tracker.reset()
     return track_ahead(tracker, _kept_small(video))
 
@@ -69,12 +67,6 @@ def _kept_small(video: Video) -> Iterator[Frame]:
     for frame in video:
         yield frame
         frame.drop_image()
-
-
-def _photo_faces(tracker: Tracker, photo: Frame) -> list[Face]:
-    found = tracker.landmarker.detect(photo, thorough=True)
-    faces = [face for face in found if is_centred_in(tracker.region, face.points)]
-    return [replace(face, id=id) for id, face in enumerate(faces[: tracker.max_faces])]
 
 
 def _reused_tracker(settings: Settings) -> Tracker:

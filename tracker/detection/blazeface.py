@@ -15,7 +15,7 @@ from ai_edge_litert.interpreter import Interpreter
 from tracker.detection.detector import Detection, roll_of
 from tracker.errors import ModelError
 from tracker.face import Box
-from tracker.geometry import overlap
+from tracker.geometry import iou
 
 # Low, because the landmarker checks every box.
 LEAST_SCORE = 0.25
@@ -140,7 +140,7 @@ def _merged(scores: np.ndarray, found: np.ndarray) -> list[Detection]:
     waiting, detections = np.argsort(-scores).tolist(), []
     while waiting:
         best = waiting[0]
-        same = [i for i in waiting if i == best or overlap(boxes[i], boxes[best]) > SAME_FACE]
+        same = [i for i in waiting if i == best or iou(boxes[i], boxes[best]) > SAME_FACE]
         waiting = [i for i in waiting if i not in same]
         # Faint anchors place a box badly, so they count only where there is nothing better.
         same = [i for i in same if scores[i] > min(0.5, 0.8 * scores[best])]

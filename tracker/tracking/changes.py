@@ -9,7 +9,7 @@ from tracker.kernel import kernel, single
 SIDE = 17
 
 
-class Changes:
+class ChangeDetector:
     """A change is a correlation with the last frame under `unlike`, and `drop` under the usual."""
 
     def __init__(self, unlike: float, drop: float) -> None:
@@ -17,19 +17,21 @@ class Changes:
         self._thumbnail = np.zeros(SIDE * SIDE, np.float32)
         self._usual = math.nan
 
-    def at(self, pixels: np.ndarray, left: float, top: float, right: float, bottom: float) -> bool:
+    def changed(
+        self, pixels: np.ndarray, left: float, top: float, right: float, bottom: float
+    ) -> bool:
         """Whether this part of the frame is unlike the part that was given last."""
-        likeness = _compare(pixels, left, top, right, bottom, self._thumbnail)
+        correlation = _correlate(pixels, left, top, right, bottom, self._thumbnail)
         if math.isnan(self._usual):
             self._usual = 1.0
             return False
-        changed = likeness < min(self._unlike, self._usual - self._drop)
-        self._usual += 0.3 * (likeness - self._usual)
+        changed = correlation < min(self._unlike, self._usual - self._drop)
+        self._usual += 0.3 * (correlation - self._usual)
         return changed
 
 
 @kernel
-def _compare(
+def _correlate(
     pixels: np.ndarray, left: float, top: float, right: float, bottom: float, thumbnail: np.ndarray
 ) -> float:
     """The correlation of a box with `thumbnail`, which it then replaces. Flat boxes agree."""

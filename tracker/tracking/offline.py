@@ -10,15 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from tracker.face import Face, bounds
-from tracker.geometry import overlap
+from tracker.fitter import SAME_FACE
+from tracker.geometry import iou
 from tracker.kernel import kernel
-from tracker.landmarker import SAME_FACE
 from tracker.landmarks.model import Fit
 from tracker.media.frame import Frame
 from tracker.tracking.identity import signature
 from tracker.tracking.schedule import FAR_SECONDS
 from tracker.tracking.smoothing import NOISINESS, PART_EDGES, size_of
-from tracker.tracking.track import CONFIRMED, STRANGER, Track
+from tracker.tracking.thresholds import Score, Similarity
+from tracker.tracking.track import Track
 from tracker.tracking.tracker import Tracker
 
 # Frames are held for as long as a face can wait to be found, or until they fill this memory.
@@ -34,7 +35,7 @@ class _Sighting(NamedTuple):
 
 
 @dataclass(slots=True)
-class _Record:
+class _Step:
     time: float
     new_scene: bool
     sightings: dict[int, _Sighting]
@@ -42,28 +43,28 @@ class _Record:
 
 def track_ahead(tracker: Tracker, frames: Iterable[Frame]) -> Iterator[tuple[Frame, list[Face]]]:
     """Each frame with its faces, some frames late. If `frames` fails, the held ones come first."""
-    window = _Window(tracker)
+    lookahead = _Lookahead(tracker)
     try:
         for frame in frames:
-            window.add(frame)
-            while window.is_full():
-                yield window.release()
+            lookahead.add(frame)
+            while lookahead.is_full():
+                yield lookahead.release()
     except Exception:
-        yield from window.drain()
+        yield from lookahead.drain()
         raise
-    yield from window.drain()
+    yield from lookahead.drain()
 
 
-class _Window:
+class _Lookahead:
     def __init__(self, tracker: Tracker) -> None:
         self._tracker = tracker
-        self._held: deque[tuple[Frame, _Record]] = deque()
-        self._past: deque[_Record] = deque(maxlen=NEIGHBOURS)
+        self._held: deque[tuple[Frame, _Step]] = deque()
+        self._past: deque[_Step] = deque(maxlen=NEIGHBOURS)
 
     def add(self, frame: Frame) -> None:
         tracks = self._tracker.step(frame, frame.time)
         sightings = {n: _Sighting(t.fit, t.points, t.smoother.noise) for n, t in tracks}
-        self._held.append((frame, _Record(frame.time, self._tracker.new_scene, sightings)))
+        self._held.append((frame, _Step(frame.time, self._tracker.new_scene, sightings)))
         for number, track in tracks:
             if len(self._held) > 1 and number not in self._held[-2][1].sightings:
                 self._extend_back(number, track)
@@ -78,54 +79,54 @@ class _Window:
             yield self.release()
 
     def release(self) -> tuple[Frame, list[Face]]:
-        frame, record = self._held.popleft()
+        frame, step = self._held.popleft()
         coming = [later for _, later in islice(self._held, NEIGHBOURS)]
         faces = []
-        for number, sighting in sorted(record.sightings.items()):
+        for number, sighting in sorted(step.sightings.items()):
             smooth = self._tracker.smooth
-            points = _centred(number, record, self._past, coming) if smooth else sighting.points
-            faces.append(self._tracker.landmarker.face(number, sighting.fit, points, frame))
-        self._past.appendleft(record)
+            points = _centred(number, step, self._past, coming) if smooth else sighting.points
+            faces.append(self._tracker.fitter.face(number, sighting.fit, points, frame))
+        self._past.appendleft(step)
         return frame, faces
 
     def _extend_back(self, number: int, track: Track) -> None:
         """Follow a face that has just been found back to where it came in."""
         tracker, fit, (_, later) = self._tracker, track.fit, self._held[-1]
-        for frame, record in islice(reversed(self._held), 1, None):
+        for frame, step in islice(reversed(self._held), 1, None):
             if (
                 later.new_scene
-                or number in record.sightings
-                or len(record.sightings) == tracker.max_faces
+                or number in step.sightings
+                or len(step.sightings) == tracker.max_faces
             ):
                 return
-            fit = tracker.landmarker.model.follow(frame, fit, fit.points, tracker.explain)
-            box, others = bounds(fit.points), record.sightings.values()
+            fit = tracker.fitter.follow(frame, fit, fit.points)
+            box, others = bounds(fit.points), step.sightings.values()
             if (
-                fit.score < CONFIRMED
-                or any(overlap(box, bounds(other.points)) > SAME_FACE for other in others)
-                or track.gallery.likeness(signature(frame, fit.points)) < STRANGER
+                fit.score < Score.CONFIRM
+                or any(iou(box, bounds(other.points)) > SAME_FACE for other in others)
+                or track.gallery.likeness(signature(frame, fit.points)) < Similarity.STRANGER
             ):
                 return
-            record.sightings[number], later = (
+            step.sightings[number], later = (
                 _Sighting(fit, fit.points, track.smoother.noise),
-                record,
+                step,
             )
 
 
 def _centred(
-    number: int, record: _Record, past: Iterable[_Record], coming: Sequence[_Record]
+    number: int, step: _Step, past: Iterable[_Step], coming: Sequence[_Step]
 ) -> np.ndarray:
     """A face's points, averaged with what each pair of frames around this one says of them."""
-    own, pairs, shares = record.sightings[number], [], []
+    own, pairs, shares = step.sightings[number], [], []
     for before, after in zip(past, coming, strict=False):
         if not (
             number in before.sightings
             and number in after.sightings
-            and before.time < record.time < after.time
+            and before.time < step.time < after.time
         ):
             break
         pairs += [before.sightings[number].points, after.sightings[number].points]
-        shares.append((record.time - before.time) / (after.time - before.time))
+        shares.append((step.time - before.time) / (after.time - before.time))
     return _blend(own.points, np.array(pairs), np.array(shares), own.noise) if pairs else own.points
 
 

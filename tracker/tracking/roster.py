@@ -1,107 +1,128 @@
-"""Who is who: the tracks in view, the ones just lost, and the ids that they carry."""
+"""Who is who: the tracks in view, the ones just lost, and every change of a track's state."""
 
 import itertools
 
 import numpy as np
 
 from tracker.face import bounds
-from tracker.geometry import overlap
-from tracker.landmarker import SAME_FACE
+from tracker.fitter import SAME_FACE
+from tracker.geometry import iou
 from tracker.landmarks.model import Fit
 from tracker.picture import Picture
-from tracker.tracking.identity import signature
-from tracker.tracking.track import CONFIDENT, CONFIRMED, STRANGER, Track
-
-TRIAL_SECONDS, DOUBT_SECONDS = 0.1, 0.6
-REMEMBERED_SECONDS = 10.0
-# The likeness that gives a face a lost track's id: anywhere, near its place, and there at once.
-ANYWHERE, NEARBY, AT_ONCE = 0.7, 0.55, STRANGER
-# From this many faces away, the place says nothing.
-FAR = 5
-BRIEF_SECONDS = 0.5
-# Nobody moves faster than this many faces in a second.
-FASTEST = 15
-# The best match must be this much better than any other person's.
-CLEARLY = 0.05
+from tracker.tracking.identity import signature as signature_of
+from tracker.tracking.thresholds import Distance, Score, Seconds, Similarity, Speed
+from tracker.tracking.track import State, Track
 
 
 class Roster:
     def __init__(self) -> None:
         self.live: list[Track] = []
+        """The tentative and the confirmed tracks."""
         self.lost: list[Track] = []
-        self._ids = itertools.count()
+        """The lost and the cut off ones."""
+        self._next_id = 0
 
-    def settle(self, track: Track, looks: np.ndarray, now: float) -> None:
-        """Decide, if it is time, who a track on trial is: a lost person, a new one, or nobody."""
+    def add(self, track: Track, signature: np.ndarray, now: float) -> None:
+        self.live.append(track)
+        self.settle(track, signature, now)
+
+    def settle(self, track: Track, signature: np.ndarray, now: float) -> None:
+        """Decide, if it is time, who a tentative track is: a lost person, a new one, or nobody."""
         waited, fit = now - track.born, track.fit
-        if waited and self.revive(fit, looks, now):
-            return self.live.remove(track)
+        if waited and (known := self.match(fit, signature, now)):
+            self.revive(known, fit, now)
+            return self.delete(track)
         # Someone who comes out from behind something is hard to know at first.
-        missing = (other.gallery.likeness(looks) for other in self.lost if not other.cut_off)
-        unclear = any(likeness > STRANGER or not track.born_plain for likeness in missing)
-        if waited < (DOUBT_SECONDS if unclear else TRIAL_SECONDS * (fit.score < CONFIDENT)):
-            return
-        if fit.score >= CONFIRMED:
-            track.id = next(self._ids)
+        if any(
+            other.gallery.likeness(signature) > Similarity.STRANGER or not track.born_in_plain_view
+            for other in self.lost
+            if other.state is State.LOST
+        ):
+            delay = Seconds.REIDENTIFICATION_DELAY
         else:
-            self.lose(track)
+            delay = Seconds.INITIALIZATION_DELAY if fit.score < Score.CONFIRM_AT_ONCE else 0.0
+        if waited < delay:
+            return
+        if fit.score < Score.CONFIRM:
+            return self.delete(track)
+        track.state, track.id = State.CONFIRMED, self._next_id
+        self._next_id += 1
 
     def lose(self, track: Track) -> None:
+        if track.state is State.TENTATIVE:
+            return self.delete(track)
         self.live.remove(track)
-        if track.id is not None:
-            self.lost.append(track)
+        self.lost.append(track)
+        track.state = State.LOST
+
+    def revive(self, track: Track, fit: Fit, now: float) -> None:
+        track.restart(fit, now)
+        self.lost.remove(track)
+        self.live.append(track)
+        track.state = State.CONFIRMED
+
+    def delete(self, track: Track) -> None:
+        (self.live if track in self.live else self.lost).remove(track)
+        track.state = State.DELETED
 
     def change_scene(self) -> None:
         for track in self.live[:]:
             self.lose(track)
         for track in self.lost:
-            track.cut_off = True
+            track.state = State.CUT_OFF
 
-    def forget_before(self, now: float) -> None:
-        self.lost = [track for track in self.lost if now - track.seen < REMEMBERED_SECONDS]
+    def expire(self, now: float) -> None:
+        for track in self.lost[:]:
+            if now - track.seen >= Seconds.REMEMBERED:
+                self.delete(track)
 
-    def revive(self, fit: Fit, looks: np.ndarray, now: float) -> Track | None:
-        """Give a new fit to the lost track that it clearly is, by place and appearance."""
+    def match(self, fit: Fit, signature: np.ndarray, now: float) -> Track | None:
+        """The lost track that a new fit clearly is, by place and appearance."""
         box = bounds(fit.points)
         matches = []
         for track in self.lost:
-            likeness, surprise = track.gallery.likeness(looks), track.surprise(box, now)
-            if likeness > _needed(track, surprise, now - track.seen):
+            similarity, distance = track.gallery.likeness(signature), track.distance(box, now)
+            if similarity > _least_similarity(track, distance, now - track.seen):
                 # Among look-alikes, the nearer one wins.
-                matches.append((likeness - 0.05 * min(surprise, FAR), track))
+                matches.append((similarity - 0.05 * min(distance, Distance.FAR), track))
         matches.sort(key=lambda match: -match[0])
-        if not matches or (len(matches) > 1 and matches[0][0] - matches[1][0] < CLEARLY):
+        if len(matches) > 1 and matches[0][0] - matches[1][0] < Similarity.MARGIN:
             return None
-        track = matches[0][1]
-        track.restart(fit, now)
-        self.lost.remove(track)
-        self.live.append(track)
-        return track
+        return matches[0][1] if matches else None
 
     def separate(self, picture: Picture) -> None:
         """Of two tracks that have slid onto one face, keep the one whose face it is."""
+
+        def claim(track: Track) -> tuple[bool, float]:
+            signature = signature_of(picture, track.fit.points)
+            return track.state is State.CONFIRMED, track.gallery.likeness(signature)
+
         for first, second in itertools.combinations(self.live[:], 2):
-            if (
-                overlap(first.box, second.box) > SAME_FACE
-                and first in self.live
-                and second in self.live
-            ):
-                looks = [
-                    t.gallery.likeness(signature(picture, t.fit.points)) for t in (first, second)
-                ]
-                keep_first = (first.id is not None, looks[0]) >= (second.id is not None, looks[1])
-                self.lose(second if keep_first else first)
+            if iou(first.box, second.box) > SAME_FACE and {first, second} <= set(self.live):
+                self.lose(second if claim(first) >= claim(second) else first)
 
     def is_new(self, fit: Fit) -> bool:
         box = bounds(fit.points)
-        return not any(overlap(box, track.box) > SAME_FACE for track in self.live)
+        return not any(iou(box, track.box) > SAME_FACE for track in self.live)
+
+    def reserved(self, fit: Fit, now: float) -> int:
+        """For how many lost faces a place among `max_faces` is kept against this one."""
+        box = bounds(fit.points)
+        return sum(
+            track.state is State.LOST
+            and now - track.seen < Seconds.RESERVED
+            and track.distance(box, now) > Distance.SAME_PLACE
+            for track in self.lost
+        )
 
 
-def _needed(track: Track, surprise: float, seconds: float) -> float:
-    """The likeness that gives a lost track a face `surprise` from its place, `seconds` later."""
-    at_once = seconds < BRIEF_SECONDS and surprise < 0.5
-    if track.cut_off:
-        return NEARBY if at_once else ANYWHERE
-    if surprise > 2 + FASTEST * seconds:
+def _least_similarity(track: Track, distance: float, seconds: float) -> float:
+    """What gives a lost track a face at `distance` from its place, `seconds` later."""
+    at_once = seconds < Seconds.COASTING and distance < Distance.NEAR
+    if track.state is State.CUT_OFF:
+        return Similarity.NEARBY if at_once else Similarity.ANYWHERE
+    if distance > 2 + Speed.FASTEST * seconds:
         return np.inf
-    return AT_ONCE if at_once else float(np.interp(surprise, (1, FAR), (NEARBY, ANYWHERE)))
+    if at_once:
+        return Similarity.STRANGER
+    return float(np.interp(distance, (1, Distance.FAR), (Similarity.NEARBY, Similarity.ANYWHERE)))
