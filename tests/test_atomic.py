@@ -22,6 +22,6 @@ def test_two_writers_of_a_long_name_do_not_mix(tmp_path):
 
 def test_a_place_that_cannot_be_written_is_named(tmp_path):
     (tmp_path / "file").touch()
-    with pytest.raises(MediaError, match=r"cannot write .*a\.txt"):
-        with atomic_write(tmp_path / "file" / "a.txt") as path:
-            path.touch()
+    target = tmp_path / "file" / "a.txt"
+    with pytest.raises(MediaError, match=r"cannot write .*a\.txt"), atomic_write(target) as path:
+        path.touch()

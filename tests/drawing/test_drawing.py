@@ -5,8 +5,10 @@ from hypothesis import strategies as st
 
 from tests.kit import make_face, turn
 from tracker import InputError, Landmarker, Pose, draw
-from tracker.drawing.layers import AXIS_COLOURS, SCALE, Overlay
+from tracker.drawing.canvas import Canvas
+from tracker.drawing.layers import AXIS_COLOURS, SCALE
 from tracker.drawing.marks import LIGHT, Strokes
+from tracker.drawing.overlay import Overlay, standard_layers
 
 GREY = np.full((480, 640, 3), 90, np.uint8)
 
@@ -76,7 +78,9 @@ def test_labels_tell_id_mode_and_rate():
 
 def test_mirroring_flips_marks_but_not_text():
     face = make_face((200, 240), rotation=turn("y", 30))
-    plain, mirrored = (Overlay((640, 480), [face], mirrored=flag) for flag in (False, True))
+    plain, mirrored = (
+        Overlay(Canvas((640, 480), flag), [face], standard_layers()) for flag in (False, True)
+    )
     left, right = GREY.copy(), GREY.copy()
     plain.paint(left)
     mirrored.paint(right)
@@ -113,7 +117,8 @@ faces = st.builds(
 @given(st.lists(faces, max_size=3), st.integers(1, 640), st.integers(1, 480))
 def test_painting_the_rectangles_paints_everything_once(faces, width, height):
     parts = GREY[:height, :width].copy()
-    whole, overlay = draw(parts, faces, fps=25), Overlay((width, height), faces, fps=25)
+    whole = draw(parts, faces, fps=25)
+    overlay = Overlay(Canvas((width, height)), faces, standard_layers(), fps=25)
     for left, top, right, bottom in overlay.rectangles():
         part = parts[top:bottom, left:right].copy()
         overlay.paint(part, left, top)

@@ -26,15 +26,18 @@ def saved(tmp_path):
 
 def test_the_csv_has_openfaces_columns_and_then_ours(saved):
     first, second, faceless = table(saved)
-    assert list(first) == [
+    expected = [
         *("frame", "face_id", "timestamp", "confidence", "success"),
         *("pose_Tx", "pose_Ty", "pose_Tz", "pose_Rx", "pose_Ry", "pose_Rz"),
         *(f"{letter}_{point}" for letter in "xycv" for point in range(68)),
         *("yaw", "pitch", "roll", "mode_pose", "mode_left_eye", "mode_right_eye", "mode_mouth"),
+        *(f"rotation_{row}{column}" for row in range(3) for column in range(3)),
     ]
-    values = [float(cell) for cell in first.values()]
+    assert list(first)[: len(expected)] == expected
+    values = [float(first[name]) for name in expected]
     assert values[:11] == pytest.approx([1, 0, 0, 0.9, 1, 10, -20, 500, 0.1, -0.3, 0.2])
-    assert values[-7:] == pytest.approx([*np.degrees([-0.3, 0.1, 0.2]), 2, 0, 1, 1], abs=1e-3)
+    assert values[-16:-9] == pytest.approx([*np.degrees([-0.3, 0.1, 0.2]), 2, 0, 1, 1], abs=1e-3)
+    assert values[-9:] == pytest.approx(FACE.pose.rotation.ravel(), abs=1e-6)
     assert float(first["y_30"]) == pytest.approx(FACE.points[30, 1], abs=1e-3)
     assert (second["face_id"], second["v_0"], second["mode_pose"]) == ("3", "", "")
     filled = {name: cell for name, cell in faceless.items() if cell}

@@ -13,12 +13,12 @@ from tracker.face import Face
 from tracker.media.frame import Frame
 from tracker.media.read.files import is_photo, overlay_suffix
 from tracker.media.read.video import Video, open_video
+from tracker.pipeline.files import tracked
 from tracker.pipeline.loop import Sink, Tracked, run
 from tracker.pipeline.overlay import overlay_file
 from tracker.pipeline.settings import Settings
 from tracker.report.digest import DigestWriter
 from tracker.tables.writers import CsvWriter, JsonLinesWriter, ParquetWriter, PtsWriter
-from tracker.tracking.offline import track_ahead
 from tracker.tracking.tracker import Tracker
 
 Progress = Callable[[float], None]
@@ -52,21 +52,6 @@ def process(job: Job, request: Request, progress: Progress = lambda _: None) -> 
     except Exception as error:  # one input must not end a night's work
         return Outcome(job, error=f"{job.source}: failed with {type(error).__name__}: {error}")
     return outcome
-
-
-def tracked(tracker: Tracker, video: Video) -> Tracked:
-    """Every frame with its faces. A photo gets the full search for faces at once."""
-    if is_photo(video.path):
-        return ((frame, tracker.photo(frame)) for frame in video)
-    tracker.reset()
-    return track_ahead(tracker, _kept_small(video))
-
-
-def _kept_small(video: Video) -> Iterator[Frame]:
-    """Frames wait in the look-ahead, where the detector's colour pictures would fill memory."""
-    for frame in video:
-        yield frame
-        frame.drop_image()
 
 
 def _reused_tracker(settings: Settings) -> Tracker:

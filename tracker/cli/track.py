@@ -126,8 +126,8 @@ def _run(jobs: list[Job], request: Request, workers: int, scheduler: str | None)
 
 def _print_lines(jobs: list[Job], request: Request) -> bool:
     """Track to standard output. True if any input failed."""
-    from tracker.batch.job import tracked
     from tracker.media.read.video import open_video
+    from tracker.pipeline.files import tracked
     from tracker.pipeline.loop import run
     from tracker.tables.writers import JsonLinesWriter
 

@@ -1,12 +1,12 @@
 """LEAR at work: where each point was looked for, and where the evidence put it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
-from tracker.drawing.layers import Overlay
+from tracker.drawing.canvas import Canvas, PlacedFace
 from tracker.drawing.marks import LIGHT, Mark, Strokes
-from tracker.face import Evidence, Face
+from tracker.face import Evidence
 from tracker.markup import POINTS
 
 CAPTION = "blue: sampling regions   white: test locations   orange: votes"
@@ -22,26 +22,24 @@ _CORNERS = np.arange(POINTS * _SIDES).reshape(POINTS, _SIDES)
 _RIM_LINKS = np.stack([_CORNERS, np.roll(_CORNERS, 1, axis=1)], axis=-1)
 
 
-def evidence_marks(overlay: Overlay, faces: Iterable[Face]) -> Iterator[Mark]:
-    """Marks for the faces that carry evidence, placed as `overlay` places its own."""
-    for face in faces:
-        if face.evidence is not None:
-            left, top, right, bottom = face.box
-            width = max(0.35, max(right - left, bottom - top) / 700)
-            yield from _regions(overlay, face.evidence, width)
-            yield from _votes(overlay, face.evidence, width)
+def lear_evidence(canvas: Canvas, placed: PlacedFace) -> Iterator[Mark]:
+    """A layer, for faces that carry evidence."""
+    if (evidence := placed.face.evidence) is not None:
+        width = max(0.35, placed.extent / 700)
+        yield from _regions(canvas, evidence, width)
+        yield from _votes(canvas, evidence, width)
 
 
-def _regions(overlay: Overlay, evidence: Evidence, width: float) -> Iterator[Strokes]:
+def _regions(canvas: Canvas, evidence: Evidence, width: float) -> Iterator[Strokes]:
     regions = evidence.regions[:, None]
-    rims = overlay.placed((regions[..., :2] + regions[..., 2:] * _CIRCLE).reshape(-1, 2))
+    rims = canvas.placed((regions[..., :2] + regions[..., 2:] * _CIRCLE).reshape(-1, 2))
     levels = np.ones(len(rims), np.float32)
     for links, opacity in ((_RIM_LINKS, 0.12), (_RIM_LINKS[list(FEATURED)], 0.8)):
         yield Strokes(rims, levels, links.reshape(-1, 2), REGION_COLOUR, width, opacity)
 
 
-def _votes(overlay: Overlay, evidence: Evidence, width: float) -> Iterator[Strokes]:
-    ends = overlay.placed(np.concatenate([evidence.locations, evidence.votes]))
+def _votes(canvas: Canvas, evidence: Evidence, width: float) -> Iterator[Strokes]:
+    ends = canvas.placed(np.concatenate([evidence.locations, evidence.votes]))
     best = np.full(POINTS, 1e-9, np.float32)
     np.maximum.at(best, evidence.point, evidence.weights)
     levels = np.tile(evidence.weights / best[evidence.point], 2).astype(np.float32)

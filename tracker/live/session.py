@@ -10,7 +10,7 @@ from typing import TextIO
 
 import numpy as np
 
-from tracker.drawing.layers import draw
+from tracker.drawing.overlay import draw
 from tracker.live.controls import Viewer
 from tracker.live.meter import Meter
 from tracker.live.opentrack import OpentrackSender

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from tracker.drawing.layers import Overlay, bgr_copy
-from tracker.drawing.lear_view import CAPTION, evidence_marks
+from tracker.drawing.canvas import Canvas
+from tracker.drawing.layers import landmarks, name_tag
+from tracker.drawing.lear_view import CAPTION, lear_evidence
 from tracker.drawing.marks import PAPER, Label, text_sprite
+from tracker.drawing.overlay import Overlay, bgr_copy, standard_layers
 from tracker.face import Face
 from tracker.media.frame import Frame
 
@@ -35,14 +37,14 @@ class View:
         picture = bgr_copy(frame.image)
         if self.mirrored:
             cv2.flip(picture, 1, picture)
-        axes, boldness = (False, 0.5) if self.lear else (self.axes, 1.0)
-        overlay = Overlay(frame.size, faces, axes=axes, mirrored=self.mirrored, boldness=boldness)
+        canvas = Canvas(frame.size, self.mirrored)
+        layers = [lear_evidence, landmarks, name_tag] if self.lear else standard_layers(self.axes)
+        overlay = Overlay(canvas, faces, layers, boldness=0.5 if self.lear else 1.0)
         if self.lear:
             cv2.convertScaleAbs(picture, picture, 0.45)
-            overlay.marks[:0] = evidence_marks(overlay, faces)
             lacking = any(face.evidence is None for face in faces)
             readings = [*readings, "this model casts no votes" if lacking else CAPTION]
-        line = overlay.line_height
+        line = canvas.line_height
         margin, right = line // 2, frame.size[0] - line // 2
         for row, text in enumerate(readings):
             overlay.marks.append(Label(text_sprite(text, line), margin, margin + row * (line + 2)))

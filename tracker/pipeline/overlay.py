@@ -4,7 +4,8 @@ from pathlib import Path
 
 import cv2
 
-from tracker.drawing.layers import Overlay, draw
+from tracker.drawing.canvas import Canvas
+from tracker.drawing.overlay import Overlay, draw, standard_layers
 from tracker.face import Face
 from tracker.media.frame import Frame
 from tracker.media.read.files import is_photo
@@ -21,7 +22,7 @@ class OverlayVideo:
         self._rate = rate
 
     def write(self, frame: Frame, faces: list[Face]) -> None:
-        overlay = Overlay(frame.size, faces, fps=self._rate)
+        overlay = Overlay(Canvas(frame.size), faces, standard_layers(), fps=self._rate)
         self._writer.write(as_yuv(frame).painted(overlay.rectangles(), overlay.paint))
 
     def close(self) -> None:

@@ -11,7 +11,9 @@ from typing import Any
 import cv2
 import numpy as np
 
-from tracker.drawing.layers import Overlay
+from tracker.drawing.canvas import Canvas
+from tracker.drawing.layers import landmarks
+from tracker.drawing.overlay import Overlay
 from tracker.face import Face
 from tracker.media.frame import Frame
 from tracker.picture import Rectangle
@@ -113,7 +115,8 @@ class DigestWriter:
         for frame, face in self._worst:
             square = _around(frame, face)
             image = frame.window(square).copy()
-            Overlay(frame.size, [face], axes=False, labels=False).paint(image, *square[:2])
+            overlay = Overlay(Canvas(frame.size), [face], [landmarks], with_legend=False)
+            overlay.paint(image, *square[:2])
             stills.append((frame, image, f"id {face.id}, confidence {face.score:.2f}"))
         if self._longest_gap:
             frame, length = self._longest_gap

@@ -1,5 +1,9 @@
-"""The results table: OpenFace's columns, then ours. One row per face, or per frame without one."""
+"""A face's fields, listed once: every table format, `Tracks` and the reader follow `FIELDS`.
 
+A table has one row for each face in each frame, and one for a frame with no face.
+"""
+
+import dataclasses
 import math
 from collections.abc import Iterator
 
@@ -8,37 +12,64 @@ import numpy as np
 from tracker.face import Face, Mode, Pose
 from tracker.markup import POINTS
 from tracker.media.frame import Frame
+from tracker.tables.field import Alias, Field, TupleField
 
 # Goes up when a stored column or field changes its meaning; adding one does not.
 FORMAT = 1
 
 
-def _per_point(prefix: str) -> list[str]:
+def per_point(prefix: str) -> list[str]:
     return [f"{prefix}_{point}" for point in range(POINTS)]
 
 
-# Each group's column names, and the decimals that text keeps of them.
-GROUPS: dict[str, tuple[list[str], int]] = {
-    "frame": (["frame"], 0),
-    "id": (["face_id"], 0),
-    "time": (["timestamp"], 6),
-    "score": (["confidence"], 3),
-    "success": (["success"], 0),
-    "translation": (["pose_Tx", "pose_Ty", "pose_Tz"], 2),
-    "radians": (["pose_Rx", "pose_Ry", "pose_Rz"], 5),
-    "x": (_per_point("x"), 3),
-    "y": (_per_point("y"), 3),
-    "confidence": (_per_point("c"), 3),
-    "visibility": (_per_point("v"), 3),
-    "degrees": (["yaw", "pitch", "roll"], 3),
-    "mode": ([f"mode_{name}" for name in Mode._fields], 0),
-}
-NAMES = [name for names, _ in GROUPS.values() for name in names]
-DECIMALS = [decimals for names, decimals in GROUPS.values() for _ in names]
+def per_axis(*prefixes: str) -> list[tuple[str, ...]]:
+    """Names for an array (68, axes)."""
+    return list(zip(*map(per_point, prefixes), strict=True))
+
+
+def _radians(face: Face) -> list[float]:
+    return [math.radians(angle) for angle in face.pose.angles]
+
+
+# In the order of their columns. New ones go last, so that the others keep their places.
+FIELDS = (
+    Field("id", "face_id", 0),
+    Field("score", "confidence"),
+    Field("pose.translation", ["pose_Tx", "pose_Ty", "pose_Tz"], 2, name="translation"),
+    Alias("radians", ["pose_Rx", "pose_Ry", "pose_Rz"], 5, _radians),
+    Field("points", per_axis("x", "y"), order="F"),
+    Field("confidence", per_point("c")),
+    Field("visibility", per_point("v")),
+    Field("pose.yaw", "yaw", name="yaw"),
+    Field("pose.pitch", "pitch", name="pitch"),
+    Field("pose.roll", "roll", name="roll"),
+    TupleField("mode", Mode, 0),
+    Field(
+        "pose.rotation",
+        [[f"rotation_{row}{column}" for column in range(3)] for row in range(3)],
+        6,
+        name="rotation",
+        dtype=np.float64,
+    ),
+)
+FACE_FIELDS = tuple(field for field in FIELDS if not isinstance(field, Alias))
+
+# OpenFace puts the frame's three columns around a face's first two.
+_LAYOUT = (
+    Field("frame", "frame", 0),
+    FIELDS[0],
+    Field("time", "timestamp", 6, dtype=np.float64),
+    FIELDS[1],
+    Field("success", "success", 0),
+    *FIELDS[2:],
+)
+COLUMNS = {column: field for field in _LAYOUT for column in field.columns}
+NAMES = list(COLUMNS)
 AT = {
-    group: slice(NAMES.index(names[0]), NAMES.index(names[-1]) + 1)
-    for group, (names, _) in GROUPS.items()
+    field.name: slice(NAMES.index(field.columns[0]), NAMES.index(field.columns[-1]) + 1)
+    for field in _LAYOUT
 }
+"""Where each field's cells lie in a row."""
 
 
 def rows(frame: Frame, faces: list[Face]) -> Iterator[list[float]]:
@@ -47,46 +78,15 @@ def rows(frame: Frame, faces: list[Face]) -> Iterator[list[float]]:
         start = [frame.index + 1, math.nan, frame.time, math.nan, 0]
         yield start + [math.nan] * (len(NAMES) - len(start))
     for face in faces:
-        yaw, pitch, roll = face.pose.yaw, face.pose.pitch, face.pose.roll
-        yield [
-            *(frame.index + 1, face.id, frame.time, face.score, 1),
-            *face.pose.translation.tolist(),
-            *map(math.radians, (pitch, yaw, roll)),
-            *face.points.T.ravel().tolist(),
-            *face.confidence.tolist(),
-            *face.visibility.tolist(),
-            *(yaw, pitch, roll),
-            *(face.mode or [math.nan] * len(Mode._fields)),
-        ]
+        row = [frame.index + 1, face.id, frame.time, face.score, 1]
+        for field in FIELDS[2:]:
+            row += field.cells(face)
+        yield row
 
 
 def face_of(row: np.ndarray) -> Face:
-    """The face of a row. Of cells that other programs lack, only the points are needed."""
-    mode = row[AT["mode"]]
-    (score,) = np.nan_to_num(row[AT["score"]], nan=1).tolist()
-    return Face(
-        id=int(np.nan_to_num(row[AT["id"]])[0]),
-        points=points_of(row),
-        confidence=np.nan_to_num(row[AT["confidence"]], nan=score),
-        visibility=row[AT["visibility"]],
-        score=score,
-        mode=None if np.isnan(mode).any() else Mode(*map(int, mode)),
-        pose=Pose(rotation_of(row), row[AT["translation"]]),
-    )
-
-
-def points_of(table: np.ndarray) -> np.ndarray:
-    """(..., 68, 2) from rows (..., columns)."""
-    return np.stack([table[..., AT["x"]], table[..., AT["y"]]], axis=-1, dtype=np.float32)
-
-
-def rotation_of(table: np.ndarray) -> np.ndarray:
-    """(..., 3, 3) from rows (..., columns): Rx(pitch) Ry(yaw) Rz(roll)."""
-    angles = np.moveaxis(table[..., AT["radians"]], -1, 0)
-    (cx, cy, cz), (sx, sy, sz) = np.cos(angles), np.sin(angles)
-    matrix = [
-        [cy * cz, -cy * sz, sy],
-        [cx * sz + sx * sy * cz, cx * cz - sx * sy * sz, -sx * cy],
-        [sx * sz - cx * sy * cz, sx * cz + cx * sy * sz, cx * cy],
-    ]
-    return np.moveaxis(np.array(matrix), (0, 1), (-2, -1))
+    """The face of a row. A field that is a plain attribute of `Face` needs no line here."""
+    values = {field.name: field.value(row[AT[field.name]]) for field in FACE_FIELDS}
+    values["pose"] = Pose(values["rotation"], values["translation"])
+    known = (part.name for part in dataclasses.fields(Face) if part.init and part.name in values)
+    return Face(**{name: values[name] for name in known})

@@ -2,21 +2,23 @@
 
 import json
 from array import array
+from collections import defaultdict
 from pathlib import Path
 from typing import TextIO
 
 import numpy as np
 
-from tracker.face import Face
+from tracker.face import Box, Face
 from tracker.markup import POINTS
 from tracker.media.frame import Frame
-from tracker.tables.schema import DECIMALS, FORMAT, NAMES, rows
+from tracker.tables.field import Field, json_object
+from tracker.tables.schema import COLUMNS, FACE_FIELDS, FORMAT, NAMES, rows
 
 
 class CsvWriter:
     """OpenFace's CSV, with our columns after its own."""
 
-    _ROW = ",".join(f"%.{decimals}f" for decimals in DECIMALS) + "\n"
+    _ROW = ",".join(f"%.{field.decimals}f" for field in COLUMNS.values()) + "\n"
 
     def __init__(self, path: Path) -> None:
         self._file = path.open("w", encoding="ascii", newline="")
@@ -33,20 +35,12 @@ class CsvWriter:
 class JsonLinesWriter:
     """One JSON object a frame. An open stream is flushed after each line, and left open."""
 
-    _POINTS = "[" + ",".join(["[%.3f,%.3f]"] * POINTS) + "]"
-    _PER_POINT = "[" + ",".join(["%.3f"] * POINTS) + "]"
-    # One template is five times as fast as rounding each number for `json.dumps`.
-    _FACE = (
-        '{"id":%d,"score":%.3f,"box":[%.3f,%.3f,%.3f,%.3f],'
-        '"pose":{"yaw":%.3f,"pitch":%.3f,"roll":%.3f,"translation":[%.2f,%.2f,%.2f]},'
-        f'"mode":%s,"points":{_POINTS},"confidence":{_PER_POINT},"visibility":{_PER_POINT}}}'
-    )
-
     def __init__(self, target: Path | TextIO, source: str | None = None) -> None:
         self._owned = isinstance(target, Path)
         self._file = (
             target.open("w", encoding="ascii", newline="") if isinstance(target, Path) else target
         )
+        self._members = _json_members([*FACE_FIELDS, Field("box", Box._fields)])
         self._start = f'{{"format":{FORMAT},"source":{json.dumps(source)}'
 
     def write(self, frame: Frame, faces: list[Face]) -> None:
@@ -63,15 +57,31 @@ class JsonLinesWriter:
             self._file.close()
 
     def _face(self, face: Face) -> str:
-        pose = face.pose
-        return self._FACE % (
-            *(face.id, face.score, *face.box),
-            *(pose.yaw, pose.pitch, pose.roll, *pose.translation.tolist()),
-            json.dumps(face.mode and face.mode._asdict(), separators=(",", ":")),
-            *face.points.ravel().tolist(),
-            *face.confidence.tolist(),
-            *face.visibility.tolist(),
-        )
+        return json_object({key: member.text(face) for key, member in self._members.items()})
+
+
+class _JsonMember:
+    """One attribute of a face as JSON. Templates are five times as fast as `json.dumps`."""
+
+    def __init__(self, attribute: str, fields: list[Field]) -> None:
+        self._attribute, self._fields = attribute, fields
+        parts = {field.attribute.partition(".")[2]: field.json_template() for field in fields}
+        self._template = parts.get("") or json_object(parts)
+
+    def text(self, face: Face) -> str:
+        if getattr(face, self._attribute) is None:
+            return "null"
+        cells: list[float] = []
+        for field in self._fields:
+            cells += field.json_cells(face)
+        return self._template % tuple(cells)
+
+
+def _json_members(fields: list[Field]) -> dict[str, _JsonMember]:
+    groups = defaultdict(list)
+    for field in fields:
+        groups[field.attribute.partition(".")[0]].append(field)
+    return {attribute: _JsonMember(attribute, group) for attribute, group in groups.items()}
 
 
 class Table:
@@ -106,8 +116,10 @@ class ParquetWriter(Table):
         from pyarrow import parquet
 
         super().__init__()
-        types = [pa.float32() if decimals else pa.int32() for decimals in DECIMALS]
-        types[NAMES.index("timestamp")] = pa.float64()
+        types = [
+            pa.from_numpy_dtype(field.dtype) if field.decimals else pa.int32()
+            for field in COLUMNS.values()
+        ]
         schema = pa.schema(zip(NAMES, types, strict=True), {"lear_tracker_format": str(FORMAT)})
         # Given a name rather than a file, Arrow would take one like `s3:x` for an address.
         self._file = path.open("wb")
