@@ -5,6 +5,8 @@ import unicodedata
 
 def printable(text: str) -> str:
     """`text` with control characters and undecodable bytes spelled out, as in `\\n`."""
+    if text.isprintable():
+        return text
     return "".join(
         ascii(letter)[1:-1] if unicodedata.category(letter) in ("Cc", "Cs") else letter
         for letter in text

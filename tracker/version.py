@@ -1,3 +1,4 @@
 """The release. The build reads it from here."""
 
 __version__ = "0.2.0"
+PROGRAM = f"lear-tracker {__version__}"
