@@ -21,7 +21,7 @@ class Picture(ABC):
     @property
     @abstractmethod
     def pixels(self) -> np.ndarray:
-        """What models read: C-contiguous uint8 (height, width, channels); luma, BGR or BGRA."""
+        """What models read: luma, BGR or BGRA, in the form that `as_pixels` gives."""
 
     @property
     @abstractmethod
@@ -42,11 +42,21 @@ class ArrayPicture(Picture):
 
     @property
     def pixels(self) -> np.ndarray:
-        return self._image if self._image.ndim == 3 else self._image[:, :, None]
+        return as_pixels(self._image)
 
     @property
     def image(self) -> np.ndarray:
         return self._image
+
+
+def as_pixels(array: np.ndarray) -> np.ndarray:
+    """A C-contiguous uint8 `array` as a view (height, width, channels).
+
+    It is always read-only, because kernels would be compiled once for each kind of array.
+    """
+    pixels = array.view() if array.ndim == 3 else array[:, :, None]
+    pixels.setflags(write=False)
+    return pixels
 
 
 def as_picture(image: "np.ndarray | Picture") -> Picture:

@@ -14,7 +14,7 @@ from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from tracker.errors import MediaError
 from tracker.media.frame import ArrayFrame, Frame
-from tracker.picture import Rectangle
+from tracker.picture import Rectangle, as_pixels
 
 COLOUR_TAGS = ("colorspace", "color_range", "color_primaries", "color_trc")
 # The shares of red and blue in luma, by H.273's matrix code: BT.709 and BT.2020. Else BT.601.
@@ -43,7 +43,7 @@ class YuvFrame(Frame):
 
     @property
     def pixels(self) -> np.ndarray:
-        return self.planes[0][:, :, None]
+        return as_pixels(self.planes[0])
 
     @cached_property
     def image(self) -> np.ndarray:
