@@ -14,10 +14,11 @@ from benchmarks.scenes import behind_a_star
 from tracker import Landmarker, Pose
 from tracker.face import Box, bounds
 from tracker.geometry import iou, side
-from tracker.markup import TOLERANCE
+from tracker.markup import TOLERANCE, lip_opening
+from tracker.shipped import LANDMARK_MODELS
 from tracker.training.data.datasets import Sample
 from tracker.training.data.scenery import split_negatives
-from tracker.training.evaluation.metrics import lip_opening, point_errors, reliability, starting_box
+from tracker.training.evaluation.metrics import point_errors, reliability, starting_box
 from tracker.training.evaluation.scoring import Evaluation
 from tracker.training.lear.modes import head_turn
 from tracker.training.run import Run
@@ -55,7 +56,7 @@ def models(data: Path, _: Landmarker) -> None:
         "AUROC",
         "AUROC of a constant per landmark",
     )
-    table(header, map(row, ("default", "lgbp", "ferns")))
+    table(header, map(row, LANDMARK_MODELS))
 
 
 def _best(box: Box, shapes: list[np.ndarray]) -> int | None:

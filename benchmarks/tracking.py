@@ -11,9 +11,8 @@ from benchmarks import scenes
 from benchmarks.common import clip, options, report_sets, table
 from benchmarks.peers import MediaPipe
 from tracker import Face, Tracker
-from tracker.markup import eye_distance
+from tracker.markup import eye_distance, lid_opening, lip_opening
 from tracker.training.data.scenery import split_negatives
-from tracker.training.evaluation.metrics import lid_opening, lip_opening
 
 ONE_PERSON = (
     *(

@@ -8,7 +8,8 @@ import pytest
 
 from tracker import Detection, InputError, Landmarker, ModelError, Tracker
 from tracker.markup import eye_distance
-from tracker.model_file import FORMAT, SHIPPED, ModelFile, locate, read_model_file
+from tracker.model_file import FORMAT, ModelFile, locate, read_model_file
+from tracker.shipped import LANDMARK_MODELS
 from tracker.training.data.datasets import read_dataset
 from tracker.training.evaluation.metrics import point_errors
 from tracker.training.evaluation.scoring import Evaluation
@@ -22,7 +23,7 @@ def landmarker():
     return Landmarker()
 
 
-@pytest.mark.parametrize("model", SHIPPED)
+@pytest.mark.parametrize("model", LANDMARK_MODELS)
 def test_every_model_finds_the_portraits_eyes_and_mouth(portrait, model):
     (face,) = Landmarker(model).detect(portrait)
     parts = [
@@ -36,7 +37,7 @@ def test_every_model_finds_the_portraits_eyes_and_mouth(portrait, model):
     assert np.isnan(face.visibility).all() == (model != "default")
 
 
-@pytest.mark.parametrize("model", SHIPPED)
+@pytest.mark.parametrize("model", LANDMARK_MODELS)
 def test_the_score_rejects_what_is_no_face(portrait, model):
     assert Landmarker(model).fit(portrait, (20, 400, 200, 580)).score < 0.3
 

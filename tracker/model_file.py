@@ -2,19 +2,19 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from tracker.atomic import atomic_write
 from tracker.errors import ModelError
+from tracker.shipped import LANDMARK_MODELS
 
 FORMAT = 1
 MOST_BYTES = 1 << 30
-SHIPPED = ("default", "lgbp", "ferns")
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,18 @@ class ModelFile:
             raise ModelError(f"its array {name!r} holds values that are not finite")
         return converted
 
+    def with_arrays(self, arrays: Mapping[str, np.ndarray]) -> Self:
+        """A copy with `arrays` added, or replaced."""
+        return replace(self, arrays={**self.arrays, **arrays})
+
+    def check_graphs(self) -> None:
+        """Refuse weights that are not finite in the nets: the arrays with `graph` in their name."""
+        from tracker.graph_weights import float_weights
+
+        for name in (name for name in self.arrays if "graph" in name):
+            if not all(np.isfinite(w).all() for w in float_weights(self.arrays[name].tobytes())):
+                raise ModelError(f"its net {name!r} holds weights that are not finite")
+
     def write(self, path: Path) -> None:
         header = {"format": FORMAT, "method": self.method, "settings": self.settings}
         stored: dict[str, Any] = {
@@ -61,32 +73,37 @@ def locate(model: str | PathLike[str]) -> Path:
     """The file of a shipped model's name, or of a path."""
     if not isinstance(model, str | PathLike):
         raise ModelError(f"the model must be a name or a path, not {model!r}")
-    return shipped_file(f"{model}.npz") if model in SHIPPED else Path(model)
+    return shipped_file(f"{model}.npz") if model in LANDMARK_MODELS else Path(model)
 
 
 def read_model_file(path: Path) -> ModelFile:
     try:
-        with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
-            if sum(member.file_size for member in stored.zip.infolist()) > MOST_BYTES:
-                raise ModelError(f"{path}: it unpacks to more than {MOST_BYTES >> 30} GB")
-            header = json.loads(stored["header"].tobytes())
-            version = int(header["format"])
-            if version <= FORMAT:
-                arrays = {
-                    name: np.asarray(stored[name]) for name in stored.files if name != "header"
-                }
-                return ModelFile(str(header["method"]), dict(header["settings"]), arrays)
-    except ModelError:
-        raise
+        file = _unpack(path)
+        # The tests check the shipped nets, which spares every start-up the import of a parser.
+        if path != shipped_file(path.name):
+            file.check_graphs()
+    except ModelError as error:
+        raise ModelError(f"{path}: {error}") from None
     except FileNotFoundError:
         raise ModelError(
-            f"{path}: no such model file; the shipped ones are {', '.join(SHIPPED)}"
+            f"{path}: no such model file; the shipped ones are {', '.join(LANDMARK_MODELS)}"
         ) from None
     except (PermissionError, IsADirectoryError) as error:
         raise ModelError(f"{path}: {error.strerror}") from error
     except Exception as error:  # zip, zlib, NumPy and JSON each have their own
         raise ModelError(f"{path}: not a model file, or a damaged one") from error
-    raise ModelError(
-        f"{path}: model format {version} is newer than this release reads ({FORMAT}); "
-        "upgrade lear-tracker"
-    )
+    return file
+
+
+def _unpack(path: Path) -> ModelFile:
+    with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
+        if sum(member.file_size for member in stored.zip.infolist()) > MOST_BYTES:
+            raise ModelError(f"it unpacks to more than {MOST_BYTES >> 30} GB")
+        header = json.loads(stored["header"].tobytes())
+        if (version := int(header["format"])) > FORMAT:
+            raise ModelError(
+                f"model format {version} is newer than this release reads ({FORMAT}); "
+                "upgrade lear-tracker"
+            )
+        arrays = {name: np.asarray(stored[name]) for name in stored.files if name != "header"}
+        return ModelFile(str(header["method"]), dict(header["settings"]), arrays)

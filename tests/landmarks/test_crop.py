@@ -49,3 +49,12 @@ def test_a_similarity_is_recovered_and_undone(seed, roll):
     moved = transform(matrix, points)
     assert similarity(points, moved) == pytest.approx(matrix, abs=1e-2)
     assert transform(inverse(matrix), moved) == pytest.approx(points, abs=1e-2)
+
+
+@pytest.mark.parametrize("size", [48, 192])
+def test_a_rescaled_crop_shows_the_same(size):
+    placement = crop.place_on_box(Box(172, 165, 352, 335), 0.5, 1.0)
+    corners = np.array([(0, 0), (1, 0), (0, 1)], np.float32)
+    assert transform(crop.rescaled(placement, size), corners * size - 0.5) == pytest.approx(
+        transform(placement, corners * crop.SIZE - 0.5), abs=1e-3
+    )

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tracker.markup import lid_opening
 from tracker.pose.head import head_model
 from tracker.tracking.smoothing import Smoother
-from tracker.training.evaluation.metrics import lid_opening
 
 FACE = head_model()[0][0, :2].T + 300
 NOISE = 0.15

@@ -8,12 +8,12 @@ import pytest
 
 from tracker import InputError, Tracker, open_video
 from tracker.detection.blazeface import BlazeFace
+from tracker.markup import lid_opening
 from tracker.media.frame import ArrayFrame
 from tracker.picture import as_picture
 from tracker.pipeline.loop import track_now
 from tracker.tracking.offline import track_ahead
 from tracker.training.data.datasets import read_dataset
-from tracker.training.evaluation.metrics import lid_opening
 
 WALL = cv2.resize(np.random.default_rng(0).integers(40, 220, (6, 8, 3), np.uint8), (640, 480))
 

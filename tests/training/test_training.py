@@ -9,10 +9,11 @@ from typer.testing import CliRunner
 
 from tracker import InputError, Landmarker, head_pose
 from tracker.cli.main import app
+from tracker.markup import lid_opening, lip_opening
 from tracker.model_file import read_model_file
 from tracker.training.data.labels import read_boxes
 from tracker.training.data.views import CANVAS, in_crop, view_of
-from tracker.training.evaluation.metrics import lid_opening, lip_opening, point_errors
+from tracker.training.evaluation.metrics import point_errors
 from tracker.training.lear.modes import assign_modes, head_turn, learn_modes
 from tracker.training.run import Run
 from tracker.training.synthetic.expressions import with_expression

@@ -10,7 +10,7 @@ from distributed.comm import resolve_address
 from tracker.batch.request import Job, Outcome, Request
 from tracker.batch.workers import crashed
 from tracker.errors import LearError
-from tracker.model_file import SHIPPED
+from tracker.shipped import LANDMARK_MODELS
 
 CONNECT_SECONDS = 15
 
@@ -20,7 +20,7 @@ def run_on_cluster(
 ) -> Generator[Outcome, None, None]:
     """Outcomes as they come. Dask gives the jobs of a worker that dies to the others."""
     model = request.settings.model
-    if model not in SHIPPED:
+    if model not in LANDMARK_MODELS:
         request = replace(
             request, settings=replace(request.settings, model=str(Path(model).absolute()))
         )

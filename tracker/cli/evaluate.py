@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from tracker.errors import MediaError
+from tracker.shipped import MODEL_HELP
 from tracker.text import counted, printable
 
 
@@ -14,7 +15,7 @@ def evaluate(
     data: Annotated[
         list[Path], typer.Argument(help="Folders of pictures with .pts files, or imglab XML files.")
     ],
-    model: Annotated[str, typer.Option(help="default, lgbp, ferns, or a model file.")] = "default",
+    model: Annotated[str, typer.Option(help=MODEL_HELP)] = "default",
     out: Annotated[
         Path, typer.Option("--out", "-o", help="The folder for the JSON and the plots.")
     ] = Path("evaluation"),

@@ -10,6 +10,7 @@ import typer
 
 from tracker.errors import InputError
 from tracker.pipeline.settings import Settings
+from tracker.shipped import MODEL_HELP
 
 RATES: Any = {"min": 0.001, "max": 1e5}
 
@@ -23,7 +24,7 @@ def _camera(help: str) -> Any:
 
 
 def _settings(
-    model: Annotated[str, _tracking(help="default, lgbp, ferns, or a model file.")] = "default",
+    model: Annotated[str, _tracking(help=MODEL_HELP)] = "default",
     detector: Annotated[
         Literal["blazeface", "mediapipe"], _tracking(help="What finds new faces.")
     ] = "blazeface",

@@ -1,6 +1,6 @@
 """Cutting a face out of a picture: upright, at a fixed size, anti-aliased and normalised.
 
-A *placement* is the (2, 3) matrix from a crop's pixels to the picture's. Only the face's own
+A *placement* is the (2, 3) matrix from a crop's coordinates to the picture's. Only the face's own
 pixels are touched, so the cost hardly depends on the size of the picture.
 """
 
@@ -10,9 +10,10 @@ import numpy as np
 
 from tracker.face import Box
 from tracker.kernel import kernel, single, subkernel
+from tracker.markup import LEFT_EYE, OUTER_LIPS, RIGHT_EYE
 
 SIZE = 96
-"""The side of a crop, in its own pixels."""
+"""The side of a crop in *crop units*: its pixels, unless a net samples it `rescaled`."""
 FILL = 70
 """The longer side of the points' bounds in a crop."""
 CLIP = 4.0
@@ -31,13 +32,14 @@ def place_on_points(points: np.ndarray, pixel_aspect: float) -> np.ndarray:
     """The placement that sets a face (68, 2) upright and centres its bounds."""
     # The eye line shrinks to nothing in profile, so the line from eyes to mouth counts too.
     across_x = across_y = down_x = down_y = 0.0
-    for i in range(6):
-        across_x += points[42 + i, 0] - points[36 + i, 0]
-        across_y += points[42 + i, 1] - points[36 + i, 1]
-        down_x += points[48 + i, 0] / 2 + points[49 + i, 0] / 2
-        down_y += points[48 + i, 1] / 2 + points[49 + i, 1] / 2
-        down_x -= (points[36 + i, 0] + points[42 + i, 0]) / 2
-        down_y -= (points[36 + i, 1] + points[42 + i, 1]) / 2
+    for i in range(len(RIGHT_EYE)):
+        right_eye, left_eye, lip = RIGHT_EYE[i], LEFT_EYE[i], OUTER_LIPS[i]
+        across_x += points[left_eye, 0] - points[right_eye, 0]
+        across_y += points[left_eye, 1] - points[right_eye, 1]
+        down_x += points[lip, 0] / 2 + points[lip + 1, 0] / 2
+        down_y += points[lip, 1] / 2 + points[lip + 1, 1] / 2
+        down_x -= (points[right_eye, 0] + points[left_eye, 0]) / 2
+        down_y -= (points[right_eye, 1] + points[left_eye, 1]) / 2
     roll = math.atan2(across_y - down_x * pixel_aspect, across_x * pixel_aspect + down_y)
     cos, sin = math.cos(roll), math.sin(roll)
     left = top = math.inf
@@ -63,9 +65,21 @@ def _placement(x: float, y: float, a: float, b: float, pixel_aspect: float) -> n
 
 
 @kernel
+def rescaled(placement: np.ndarray, size: int) -> np.ndarray:
+    """The placement of a crop of `size` pixels that shows the same as `placement`'s."""
+    scale, matrix = SIZE / size, np.empty((2, 3), np.float32)
+    for row in range(2):
+        a, b = placement[row, 0], placement[row, 1]
+        matrix[row, 0], matrix[row, 1] = a * scale, b * scale
+        matrix[row, 2] = placement[row, 2] + (a + b) * (scale - 1) / 2
+    return matrix
+
+
+@kernel
 def cut(pixels: np.ndarray, placement: np.ndarray, crop: np.ndarray) -> None:
     """Fill the square float32 `crop` with the grey values (0 to 255) under `placement`.
 
+    A box filter, then a bilinear affine warp.
     `pixels` is uint8 (height, width, channels). Past its edge, the edge repeats.
     """
     height, width, _ = pixels.shape
@@ -79,7 +93,7 @@ def cut(pixels: np.ndarray, placement: np.ndarray, crop: np.ndarray) -> None:
     centre = (taps[0] + taps[1] + taps[2] + taps[3]) / 4
     left, columns = _cells(placement[0], size, step, (width - 1 - taps[3]) // step)
     top, rows = _cells(placement[1], size, step, (height - 1 - taps[3]) // step)
-    small = _reduce(pixels, left * step, top * step, columns, rows, step, taps)
+    small = _box_filter(pixels, left * step, top * step, columns, rows, step, taps)
 
     one = single(1)
     x_by_u, y_by_u = single(placement[0, 0] / step), single(placement[1, 0] / step)
@@ -91,8 +105,8 @@ def cut(pixels: np.ndarray, placement: np.ndarray, crop: np.ndarray) -> None:
         x_first = single((placement[0, 1] * v + placement[0, 2] - centre) / step - left)
         y_first = single((placement[1, 1] * v + placement[1, 2] - centre) / step - top)
         for u in range(size):
-            x = _within(x_first + x_by_u * single(u), last_x)
-            y = _within(y_first + y_by_u * single(u), last_y)
+            x = _clamp(x_first + x_by_u * single(u), last_x)
+            y = _clamp(y_first + y_by_u * single(u), last_y)
             column, row = np.int32(x), np.int32(y)
             at[u] = np.uint32(row) * stride + np.uint32(column)
             along[u], below[u] = x - single(column), y - single(row)
@@ -104,7 +118,7 @@ def cut(pixels: np.ndarray, placement: np.ndarray, crop: np.ndarray) -> None:
 
 
 @subkernel
-def _within(value: float, last: float) -> float:
+def _clamp(value: float, last: float) -> float:
     """`value` held between 0 and `last`; NaN gives 0."""
     value = value if value > 0 else single(0)
     return value if value < last else last
@@ -114,13 +128,13 @@ def _within(value: float, last: float) -> float:
 def _cells(row: np.ndarray, size: int, step: int, last: int) -> tuple[int, int]:
     """The first cell, and the number of cells, that one row of a placement reaches."""
     middle, reach = row[2] + (row[0] + row[1]) * size / 2, (abs(row[0]) + abs(row[1])) * size / 2
-    first = int(_within(single((middle - reach) / step - 2), single(last)))
-    final = int(_within(single((middle + reach) / step + 2), single(last)))
+    first = int(_clamp(single((middle - reach) / step - 2), single(last)))
+    final = int(_clamp(single((middle + reach) / step + 2), single(last)))
     return first, max(final - first, 0) + 1
 
 
 @subkernel
-def _reduce(
+def _box_filter(
     pixels: np.ndarray, left: int, top: int, columns: int, rows: int, step: int, taps: tuple
 ) -> np.ndarray:
     """A flat grey picture of (rows + 1) x (columns + 1); the spare row and column are zero."""
@@ -169,7 +183,7 @@ def normalise(crop: np.ndarray) -> None:
 
 @kernel
 def misalignment(used: np.ndarray, wanted: np.ndarray) -> float:
-    """How far apart two placements put the rim of a face, in crop pixels."""
+    """How far apart two placements put the rim of a face, in crop units."""
     middle, shift, turn, size = (SIZE - 1) / 2, 0.0, 0.0, 0.0
     for row in range(2):
         a, b = wanted[row, 0] - used[row, 0], wanted[row, 1] - used[row, 1]

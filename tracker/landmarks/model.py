@@ -1,10 +1,12 @@
 """What every landmark model answers, whatever its method."""
 
+import math
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 import numpy as np
 
+from tracker.errors import ModelError
 from tracker.face import Box, Evidence, Mode
 from tracker.picture import Picture
 
@@ -24,9 +26,17 @@ class Fit:
     memory: Any = None
     """Whatever the model wants back on the next frame."""
 
+    def __post_init__(self) -> None:
+        # The sum of squares is NumPy's quickest way to look at every value.
+        if not math.isfinite(np.vdot(self.points, self.points)):
+            raise ModelError("the landmark model gives points that are not finite")
+
 
 class Model(Protocol):
     """A model keeps nothing about a face between calls; one instance serves one thread."""
+
+    def clone(self) -> Self:
+        """A model for another thread. It shares the weights, so it costs next to nothing."""
 
     def may_be_face(self, picture: Picture, box: Box, roll: float) -> bool:
         """False if a glance, much cheaper than `start`, shows that there is no face."""

@@ -10,7 +10,7 @@ from scipy.ndimage import map_coordinates
 from tracker.errors import ModelError
 from tracker.face import Box, bounds
 from tracker.geometry import similarity
-from tracker.landmarks.ferns.cascade import Cascade, descend
+from tracker.landmarks.ferns.cascade import Cascade, run_stages
 from tracker.landmarks.ferns.model import FernModel
 from tracker.landmarks.ferns.stages import DEPTH, NOISE
 from tracker.markup import LEFT_EYE, RIGHT_EYE, TOLERANCE
@@ -60,7 +60,7 @@ def test_a_stage_agrees_with_a_plain_reference(fern_file):
     total = answers[np.arange(len(bits)), bits @ 2 ** np.arange(DEPTH)[::-1]].sum(axis=0)
     expected = start + (total * units @ cascade.motions).reshape(68, 2) @ turn.T
     assert np.abs(expected - start).max() > 0.5
-    assert np.allclose(descend(cascade, crop, start, stage, stage + 1), expected, atol=1e-3)
+    assert np.allclose(run_stages(cascade, crop, start, stage, stage + 1), expected, atol=1e-3)
 
 
 @pytest.mark.parametrize(("degrees", "told"), [(80, 80), (-150, -150), (30, 0), (-30, 0)])
@@ -98,10 +98,14 @@ def test_the_score_falls_when_the_face_goes(ferns, portrait, fit):
 
 
 @given(seed=st.floats(width=32), spread=st.floats(width=32), size=st.integers(1, 40))
-def test_any_seed_gives_probabilities(ferns, fern_file, seed, spread, size):
+def test_any_seed_gives_probabilities_or_is_refused(ferns, fern_file, seed, spread, size):
     with np.errstate(all="ignore"):
         points = fern_file.arrays["mean"] * np.float32(spread) + np.float32(seed)
-    fit = ferns.follow(ArrayPicture(np.eye(size, dtype=np.uint8)), None, points)
+    try:
+        fit = ferns.follow(ArrayPicture(np.eye(size, dtype=np.uint8)), None, points)
+    except ModelError:
+        assert not 1e-3 < abs(spread) < 1e6 or not abs(seed) < 1e3
+        return
     assert 0 <= fit.score < 0.3
     assert ((fit.confidence >= 0) & (fit.confidence <= 1)).all()
 

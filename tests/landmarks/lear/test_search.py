@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from tracker.landmarks.lear import evidence
-from tracker.landmarks.lear.evidence import DOUBT, ESTIMATE, VOTE, locate
+from tracker.landmarks.lear.evidence import ERROR, ESTIMATE, VOTE, aggregate_evidence
 from tracker.landmarks.lear.modes import choose_modes
-from tracker.landmarks.lear.search import search
+from tracker.landmarks.lear.search import hierarchical_search
 from tracker.landmarks.loading import load_model
 
 
@@ -36,7 +36,7 @@ def engine():
 def located(engine, appearance, stage=0):
     estimate, votes = np.zeros(ESTIMATE), np.zeros((engine.sampling.most_votes(), VOTE))
     estimate[:2] = 40
-    return estimate, locate(appearance, engine.sampling, 0, 0, stage, estimate, votes)
+    return estimate, aggregate_evidence(appearance, engine.sampling, 0, 0, stage, estimate, votes)
 
 
 def test_the_estimate_is_the_peak_of_the_votes_and_not_their_mean(engine):
@@ -50,7 +50,7 @@ def test_the_region_follows_the_evidence_until_the_point_is_accepted(engine):
     unsure, many = located(engine, Scripted(target, share=0.7, rated=6), stage=1)
     assert many > 2 * few
     assert abs(unsure[0] - 60) < abs(sure[0] - 60) / 3
-    assert unsure[DOUBT] > 6 > sure[DOUBT]
+    assert unsure[ERROR] > 6 > sure[ERROR]
 
 
 def test_the_search_overrules_evidence_that_breaks_the_shape(engine):
@@ -59,11 +59,11 @@ def test_the_search_overrules_evidence_that_breaks_the_shape(engine):
     misleading[19] += (0, 22)
     votes = np.zeros((2 * 68 * engine.sampling.most_votes(), VOTE))
     modes, regions = np.array([2, 0, 0, 0]), np.zeros((68, 3), np.float32)
-    estimates, strains, _ = search(
+    estimates, residuals, _ = hierarchical_search(
         Scripted(misleading), engine.sampling, engine.shapes, modes, regions, False, votes
     )
     assert np.abs(estimates[:68, :2] - truth).max() < 1
-    assert strains.argmax() == estimates[:68, DOUBT].argmax() == 19
+    assert residuals.argmax() == estimates[:68, ERROR].argmax() == 19
 
 
 @pytest.mark.parametrize(("lead", "before", "after"), [(0.2, -1, 1), (0.2, 0, 0), (2, 0, 1)])

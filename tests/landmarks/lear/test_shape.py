@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tracker.landmarks.lear.belief import UNLESS_VALID, propagate
+from tracker.landmarks.lear.belief import UNLESS_VALID, belief_propagation
 from tracker.landmarks.lear.hierarchy import COMPOSITE, GROUPS, LARGEST, add_composites
-from tracker.landmarks.lear.shape import FIRST_PAIR, most_probable, offenders
+from tracker.landmarks.lear.shape import FIRST_PAIR, find_outliers, move_to_conditional_mean
 from tracker.landmarks.loading import load_model
 
 FRONTAL = 4  # pose mode 2, with lips and lids shut
@@ -23,7 +23,7 @@ def test_belief_propagation_is_exact_on_a_tree(seed, nodes):
     weights = np.exp(states @ own) * np.where(both_valid, agreement, UNLESS_VALID).prod(axis=1)
 
     beliefs = own.copy()
-    propagate(beliefs, edges, agreement, nodes)
+    belief_propagation(beliefs, edges, agreement, nodes)
     assert 1 / (1 + np.exp(-beliefs)) == pytest.approx(weights @ states / weights.sum())
 
 
@@ -51,7 +51,7 @@ def mean_group(shapes, number):
 @pytest.mark.parametrize("number", range(len(GROUPS)))
 def test_a_mean_face_has_no_offender_at_any_rotation_and_scale(shapes, number):
     group = mean_group(shapes, number) * (1.1 * np.exp(2j)) + 30
-    assert not offenders(shapes.ranges[FRONTAL, FIRST_PAIR[number] :], group).any()
+    assert not find_outliers(shapes.ranges[FRONTAL, FIRST_PAIR[number] :], group).any()
 
 
 @pytest.mark.parametrize(("number", "member"), [(0, 3), (1, 2), (3, 0), (5, 1), (7, 2), (10, 4)])
@@ -59,7 +59,7 @@ def test_a_displaced_point_is_found_and_put_back(shapes, number, member):
     right = mean_group(shapes, number)
     group = right.copy()
     group[member] += 14 + 14j
-    blamed = offenders(shapes.ranges[FRONTAL, FIRST_PAIR[number] :], group)
+    blamed = find_outliers(shapes.ranges[FRONTAL, FIRST_PAIR[number] :], group)
     assert np.flatnonzero(blamed).tolist() == [member]
-    most_probable(shapes.precisions[FRONTAL, number], group, blamed)
+    move_to_conditional_mean(shapes.precisions[FRONTAL, number], group, blamed)
     assert np.abs(group - right).max() < 1

@@ -7,7 +7,7 @@ import numpy as np
 from tracker.errors import ModelError
 from tracker.geometry import inverse, similarity, transform
 from tracker.kernel import kernel
-from tracker.landmarks.ferns.stages import WIDTH, Stages, answer
+from tracker.landmarks.ferns.stages import WIDTH, Stages, stage_output
 from tracker.markup import POINTS
 from tracker.model_file import ModelFile
 
@@ -20,7 +20,7 @@ TRACKING = range(3, 10)
 # own mistakes in them, which would then build up from frame to frame.
 KEPT = 12
 JUDGES = 2
-# What `judge` gives for each point: its own log error, then two that hold for the whole face.
+# What `predict_quality` gives for each point: its own log error, then two for the whole face.
 FEATURES = 3
 FACE_FEATURES = 2
 
@@ -54,13 +54,17 @@ class Cascade(NamedTuple):
 
     def from_starts(self, crop: np.ndarray, starts: np.ndarray) -> np.ndarray:
         """The mean end of `starts` (n, 68, 2). An end judged twice as wrong counts 1/64."""
-        ends = [descend(self, crop, start, 0, self.length) for start in starts]
-        log_errors = np.array([judge(self, crop, end)[0, 1] for end in ends])
+        ends = [run_stages(self, crop, start, 0, self.length) for start in starts]
+        log_errors = np.array([predict_quality(self, crop, end)[0, 1] for end in ends])
         return np.average(ends, axis=0, weights=np.exp(-6 * (log_errors - log_errors.min())))
 
     def from_seed(self, crop: np.ndarray, seed: np.ndarray) -> np.ndarray:
-        return descend(
-            self, crop, restrain(self.mean, self.motions, seed), TRACKING.start, TRACKING.stop
+        return run_stages(
+            self,
+            crop,
+            project_to_subspace(self.mean, self.motions, seed),
+            TRACKING.start,
+            TRACKING.stop,
         )
 
     @property
@@ -70,28 +74,28 @@ class Cascade(NamedTuple):
 
 
 @kernel
-def descend(
+def run_stages(
     cascade: Cascade, crop: np.ndarray, start: np.ndarray, first: int, last: int
 ) -> np.ndarray:
-    """`start` moved by the motion vectors of stages `first` to `last` - 1."""
+    """Cascaded regression: `start` (68, 2) moved by stages `first` to `last` - 1."""
     points = start.copy()
     for stage in range(first, last):
-        frame = similarity(cascade.mean, points)
-        motion = answer(crop, points, frame, cascade.stages, stage, cascade.motions)
+        from_mean = similarity(cascade.mean, points)
+        motion = stage_output(crop, points, from_mean, cascade.stages, stage, cascade.motions)
         for i in range(POINTS):
             u, v = motion[2 * i], motion[2 * i + 1]
-            points[i, 0] += frame[0, 0] * u + frame[0, 1] * v
-            points[i, 1] += frame[1, 0] * u + frame[1, 1] * v
+            points[i, 0] += from_mean[0, 0] * u + from_mean[0, 1] * v
+            points[i, 1] += from_mean[1, 0] * u + from_mean[1, 1] * v
     return points
 
 
 @kernel
-def judge(cascade: Cascade, crop: np.ndarray, points: np.ndarray) -> np.ndarray:
+def predict_quality(cascade: Cascade, crop: np.ndarray, points: np.ndarray) -> np.ndarray:
     """(68, FEATURES): each point's estimated log error, their mean, and the likeness to a face."""
-    frame, stages = similarity(cascade.mean, points), cascade.stages
+    from_mean, stages = similarity(cascade.mean, points), cascade.stages
     last = len(stages.anchors) - 1
-    errors = answer(crop, points, frame, stages, last - 1, cascade.errors)
-    likeness = answer(crop, points, frame, stages, last, cascade.errors)[0]
+    errors = stage_output(crop, points, from_mean, stages, last - 1, cascade.errors)
+    likeness = stage_output(crop, points, from_mean, stages, last, cascade.errors)[0]
     total = 0.0
     for i in range(POINTS):
         total += errors[i]
@@ -102,14 +106,14 @@ def judge(cascade: Cascade, crop: np.ndarray, points: np.ndarray) -> np.ndarray:
 
 
 @kernel
-def restrain(mean: np.ndarray, motions: np.ndarray, points: np.ndarray) -> np.ndarray:
+def project_to_subspace(mean: np.ndarray, motions: np.ndarray, points: np.ndarray) -> np.ndarray:
     """The nearest shape to `points` that the first `KEPT` motions reach from the mean."""
-    frame = similarity(mean, points)
-    upright, spanned = transform(inverse(frame), points), mean.copy()
+    from_mean = similarity(mean, points)
+    upright, spanned = transform(inverse(from_mean), points), mean.copy()
     for k in range(KEPT):
         weight = np.float32(0)
         for i in range(2 * POINTS):
             weight += motions[k, i] * (upright.flat[i] - mean.flat[i])
         for i in range(2 * POINTS):
             spanned.flat[i] += weight * motions[k, i]
-    return transform(frame, spanned)
+    return transform(from_mean, spanned)

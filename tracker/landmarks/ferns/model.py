@@ -1,5 +1,8 @@
 """The `ferns` model: shape regression from several starts in a photo, and from one in video."""
 
+import copy
+from typing import Self
+
 import numpy as np
 
 from tracker.face import Box
@@ -7,7 +10,13 @@ from tracker.geometry import inverse, transform
 from tracker.kernel import kernel
 from tracker.landmarks import crop
 from tracker.landmarks.confidence import probability, read_calibration
-from tracker.landmarks.ferns.cascade import FACE_FEATURES, FEATURES, STARTS, Cascade, judge
+from tracker.landmarks.ferns.cascade import (
+    FACE_FEATURES,
+    FEATURES,
+    STARTS,
+    Cascade,
+    predict_quality,
+)
 from tracker.landmarks.model import Fit
 from tracker.markup import POINTS
 from tracker.model_file import ModelFile
@@ -24,6 +33,11 @@ class FernModel:
         self._score = read_calibration(file, "score", 1, FACE_FEATURES)
         self._crop = np.empty((crop.SIZE, crop.SIZE), np.float32)
         self._unknown = np.full(POINTS, np.nan, np.float32)
+
+    def clone(self) -> Self:
+        twin = copy.copy(self)
+        twin._crop = np.empty_like(self._crop)
+        return twin
 
     def may_be_face(self, picture: Picture, box: Box, roll: float) -> bool:
         return True  # ferns cannot tell before they have fitted
@@ -42,7 +56,7 @@ class FernModel:
         return self._rated(self._cascade.from_seed(self._crop, seed), placement)
 
     def _rated(self, points: np.ndarray, placement: np.ndarray) -> Fit:
-        features = judge(self._cascade, self._crop, points)
+        features = predict_quality(self._cascade, self._crop, points)
         confidence, score = _calibrated(features, self._confidence, self._score)
         return Fit(transform(placement, points), confidence, self._unknown.copy(), score)
 

@@ -67,17 +67,26 @@ def _aligned(answers: np.ndarray) -> np.ndarray:
 
 @kernel
 def read_pool(
-    crop: np.ndarray, points: np.ndarray, frame: np.ndarray, anchors: np.ndarray, places: np.ndarray
+    crop: np.ndarray,
+    points: np.ndarray,
+    from_mean: np.ndarray,
+    anchors: np.ndarray,
+    places: np.ndarray,
 ) -> np.ndarray:
-    """One stage's pixels, scaled to unit deviation. `frame` takes the mean shape to `points`."""
+    """One stage's shape-indexed pixels (pool,), scaled to unit deviation.
+
+    `from_mean` (2, 3) takes the mean shape to `points` (68, 2).
+    """
     pool = np.empty(len(anchors), np.float32)
     zero, one, last = np.float32(0), np.float32(1), np.float32(len(crop) - 1.001)
     total = squares = 0.0
     for i in range(len(pool)):
         a, b = anchors[i, 0], anchors[i, 1]
         along, u, v = places[i, 0], places[i, 1], places[i, 2]
-        x = points[a, 0] + along * (points[b, 0] - points[a, 0]) + frame[0, 0] * u + frame[0, 1] * v
-        y = points[a, 1] + along * (points[b, 1] - points[a, 1]) + frame[1, 0] * u + frame[1, 1] * v
+        x = points[a, 0] + along * (points[b, 0] - points[a, 0])
+        y = points[a, 1] + along * (points[b, 1] - points[a, 1])
+        x = x + from_mean[0, 0] * u + from_mean[0, 1] * v
+        y = y + from_mean[1, 0] * u + from_mean[1, 1] * v
         x = (x if x < last else last) if x > zero else zero  # NaN gives zero
         y = (y if y < last else last) if y > zero else zero
         left, top = np.uint32(x), np.uint32(y)
@@ -95,16 +104,16 @@ def read_pool(
 
 
 @subkernel
-def answer(
+def stage_output(
     crop: np.ndarray,
     points: np.ndarray,
-    frame: np.ndarray,
+    from_mean: np.ndarray,
     stages: Stages,
     stage: int,
     basis: np.ndarray,
 ) -> np.ndarray:
     """The sum of one stage's answers, spelt out in `basis` (WIDTH, n)."""
-    pool = read_pool(crop, points, frame, stages.anchors[stage], stages.places[stage])
+    pool = read_pool(crop, points, from_mean, stages.anchors[stage], stages.places[stage])
     pairs, thresholds = stages.pairs[stage], stages.thresholds[stage]
     patterns = np.empty(len(pairs), np.uint8)
     for fern in range(len(pairs)):

@@ -12,7 +12,9 @@ UNLESS_VALID = 0.8
 
 
 @subkernel
-def propagate(beliefs: np.ndarray, edges: np.ndarray, agreement: np.ndarray, rounds: int) -> None:
+def belief_propagation(
+    beliefs: np.ndarray, edges: np.ndarray, agreement: np.ndarray, rounds: int
+) -> None:
     """Turn `beliefs` (n,), each node's own log odds of being valid, into its marginal log odds.
 
     `agreement` (m,) is the potential of each of the `edges` (m, 2) when both its nodes are valid.

@@ -7,20 +7,21 @@ import numpy as np
 
 from tracker.errors import ModelError
 from tracker.geometry import inverse, transform
-from tracker.kernel import generic_kernel
+from tracker.kernel import generic_kernel, subkernel
 from tracker.landmarks.confidence import probability, read_calibration
 from tracker.landmarks.crop import place_on_points
-from tracker.landmarks.lear.evidence import DOUBT, Appearance, Sampling
+from tracker.landmarks.lear.evidence import ERROR, Appearance, Sampling, X, Y
 from tracker.landmarks.lear.hierarchy import GROUPS, LARGEST
-from tracker.landmarks.lear.modes import PARTS, choose_modes, margin_of
+from tracker.landmarks.lear.modes import PARTS, choose_modes, svm_margin
 from tracker.landmarks.lear.rating import (
     FACE_FEATURES,
     POINT_FEATURES,
+    Features,
     confidence_of,
     features_of,
     visibility_of,
 )
-from tracker.landmarks.lear.search import search
+from tracker.landmarks.lear.search import hierarchical_search
 from tracker.landmarks.lear.shape import FIRST_PAIR, Shapes
 from tracker.markup import POINTS
 from tracker.model_file import ModelFile
@@ -36,6 +37,51 @@ class Engine(NamedTuple):
     """A linear classifier, like the SVMs, of the whole face's descriptor."""
     confidence: np.ndarray
     score: np.ndarray
+
+
+class Crop(NamedTuple):
+    """Where a crop lies, and in what picture."""
+
+    placement: np.ndarray
+    width: int
+    height: int
+    pixel_aspect: float
+
+
+class Seed(NamedTuple):
+    """What a search starts from. Points are in the picture's pixels."""
+
+    modes: np.ndarray
+    """(4,): the last fit's; all -1 for a new face, whose search starts from the priors."""
+    points: np.ndarray
+    """(68, 2): where the points are expected."""
+    last_points: np.ndarray
+    """(68, 2): where the last fit found them."""
+    errors: np.ndarray
+    """(68,): the last fit's expected errors."""
+
+
+class CropFit(NamedTuple):
+    """The face in one crop. It is a `Fit`'s memory, and what calibration learns from."""
+
+    points: np.ndarray
+    """(68, 2), in the picture's pixels."""
+    confidence: np.ndarray
+    visibility: np.ndarray
+    score: float
+    modes: np.ndarray
+    """(4,)."""
+    tested: int
+    """How many votes were written."""
+    errors: np.ndarray
+    """(68,): each point's expected error, in crop units."""
+    placement: np.ndarray
+    """The crop's."""
+    wanted: np.ndarray
+    """The placement that the fitted points call for."""
+    regions: np.ndarray
+    """(68, 3): each first sampling region's centre and radius, in crop units."""
+    features: Features
 
 
 def read_engine(file: ModelFile) -> Engine:
@@ -72,45 +118,49 @@ def run_engine(
     engine: Engine,
     appearance: Appearance,
     whole: np.ndarray,
-    placement: np.ndarray,
-    frame: tuple[int, int, float],
-    modes: np.ndarray,
-    seed: np.ndarray,
-    previous: np.ndarray,
-    doubts: np.ndarray,
+    crop: Crop,
+    seed: Seed,
     votes: np.ndarray,
-) -> tuple:
-    """Fit one crop of a picture whose width, height and pixel aspect are `frame`.
+) -> CropFit:
+    """LEAR on one crop: choose the modes, search for the points, and rate them.
 
-    `modes` are updated in place. Unless they are -1, each sampling region lies at its `seed`, and
-    is wider the greater the point's `doubts` and its motion since `previous`.
+    `appearance` and `whole` are the crop's descriptors. `votes` (n, VOTE) is written over.
     """
-    seeded = modes[0] >= 0
+    modes, regions = seed.modes.copy(), _seeded_regions(seed, inverse(crop.placement))
     choose_modes(engine.svms, whole, modes)
-    to_crop, regions = inverse(placement), np.empty((POINTS, 3), np.float32)
-    centres, before = transform(to_crop, seed), transform(to_crop, previous)
+    estimates, residuals, tested = hierarchical_search(
+        appearance, engine.sampling, engine.shapes, modes, regions, seed.modes[0] >= 0, votes
+    )
+    in_crop, errors = np.empty((POINTS, 2), np.float32), np.empty(POINTS, np.float32)
+    for i in range(POINTS):
+        in_crop[i, 0], in_crop[i, 1] = estimates[i, X], estimates[i, Y]
+        errors[i] = estimates[i, ERROR]
+    points = transform(crop.placement, in_crop)
+    features = features_of(estimates, residuals, svm_margin(engine.is_face, whole))
+    return CropFit(
+        points=points,
+        confidence=confidence_of(features.points, engine.confidence),
+        visibility=visibility_of(estimates, points, crop.width, crop.height),
+        score=probability(engine.score, features.face),
+        modes=modes,
+        tested=tested,
+        errors=errors,
+        placement=crop.placement,
+        wanted=place_on_points(points, crop.pixel_aspect),
+        regions=regions,
+        features=features,
+    )
+
+
+@subkernel
+def _seeded_regions(seed: Seed, to_crop: np.ndarray) -> np.ndarray:
+    """(68, 3): each point's seed in the crop, and its expected error, which motion widens."""
+    centres, before = transform(to_crop, seed.points), transform(to_crop, seed.last_points)
+    regions = np.empty((POINTS, 3), np.float32)
     for i in range(POINTS):
         motion = math.sqrt(
             (centres[i, 0] - before[i, 0]) ** 2 + (centres[i, 1] - before[i, 1]) ** 2
         )
         regions[i, 0], regions[i, 1] = centres[i, 0], centres[i, 1]
-        regions[i, 2] = doubts[i] + motion / 3
-    estimates, strains, tested = search(
-        appearance, engine.sampling, engine.shapes, modes, regions, seeded, votes
-    )
-    found_doubts = np.empty(POINTS, np.float32)
-    for i in range(POINTS):
-        centres[i, 0], centres[i, 1] = estimates[i, 0], estimates[i, 1]
-        found_doubts[i] = estimates[i, DOUBT]
-    points = transform(placement, centres)
-    point_features, face_features = features_of(
-        estimates, strains, margin_of(engine.is_face, whole)
-    )
-    return (
-        points,
-        confidence_of(point_features, engine.confidence),
-        visibility_of(estimates, points, frame[0], frame[1]),
-        probability(engine.score, face_features),
-        tested,
-        (found_doubts, place_on_points(points, frame[2]), regions, point_features, face_features),
-    )
+        regions[i, 2] = seed.errors[i] + motion / 3
+    return regions

@@ -12,8 +12,8 @@ from tracker.landmarks.crop import SIZE
 # The columns of a vote. The engine fills the first three and the last; regressors fill the rest.
 POINT, AT_X, AT_Y, FOR_X, FOR_Y, RATED, SEEN, WEIGHT = range(8)
 VOTE = 8
-# The columns of an estimate. DOUBT is the rated distance that would explain the peak's height.
-X, Y, DOUBT, SPREAD, VISIBLE = range(5)
+# The columns of an estimate. ERROR is the expected one: what would explain the peak's height.
+X, Y, ERROR, SPREAD, VISIBLE = range(5)
 ESTIMATE = 5
 
 FURTHEST = 30.0
@@ -29,7 +29,7 @@ class Appearance(Protocol):
 
 
 class Sampling(NamedTuple):
-    """How a model gathers evidence, in crop pixels. Stages run from coarse to fine."""
+    """How a model gathers evidence, in crop units. Stages run from coarse to fine."""
 
     radii: np.ndarray
     spacings: np.ndarray
@@ -46,7 +46,7 @@ class Sampling(NamedTuple):
     """How often an unaccepted point's last region may follow the evidence."""
 
     def most_votes(self) -> int:
-        """An upper bound on the votes of one `locate`."""
+        """An upper bound on the votes of one `aggregate_evidence`."""
         per_region = (2 * self.radii / self.spacings + 2).astype(int) ** 2
         return int(per_region.sum() + self.retries * per_region[-1])
 
@@ -63,7 +63,7 @@ def _compile_regress(appearance: Any, point: Any, variant: Any, stage: Any, vote
 
 
 @inner
-def locate(
+def aggregate_evidence(
     appearance: Appearance,
     sampling: Sampling,
     point: int,
@@ -72,7 +72,10 @@ def locate(
     estimate: np.ndarray,
     votes: np.ndarray,
 ) -> int:
-    """Move `estimate` from its region's centre to the evidence's peak; count the `votes` used."""
+    """Move `estimate` from its region's centre to the evidence's peak; count the `votes` used.
+
+    `estimate` is (ESTIMATE,), and `votes` (n, VOTE) has room for `Sampling.most_votes`.
+    """
     last, count, coverage = len(sampling.radii) - 1, 0, 0.0
     for turn in range(stage, last + 1 + sampling.retries):
         stage = min(turn, last)
@@ -89,8 +92,8 @@ def locate(
             fresh[i, WEIGHT] *= math.exp(single(-rated / sampling.likelihood_scale))
             fresh[i, POINT] = point
         count += added
-        height = _peak(votes[:count], sampling.bandwidth, estimate) / (coverage + 1e-9)
-        estimate[DOUBT] = min(-sampling.likelihood_scale * math.log(height + 1e-37), FURTHEST)
+        height = _mean_shift(votes[:count], sampling.bandwidth, estimate) / (coverage + 1e-9)
+        estimate[ERROR] = min(-sampling.likelihood_scale * math.log(height + 1e-37), FURTHEST)
         settled = (estimate[X] - x) ** 2 + (estimate[Y] - y) ** 2 < (SETTLED * radius) ** 2
         if stage == last and (height > sampling.acceptance or settled):
             break
@@ -122,8 +125,8 @@ def _test_locations(x: float, y: float, radius: float, spacing: float, votes: np
 
 
 @inner
-def _peak(votes: np.ndarray, bandwidth: float, estimate: np.ndarray) -> float:
-    """Climb the mixture of the votes' Gaussians from their mean (equation 4); give its height."""
+def _mean_shift(votes: np.ndarray, bandwidth: float, estimate: np.ndarray) -> float:
+    """Move `estimate` from the votes' mean to their peak (equation 4); give the peak's height."""
     x, y, falloff, total = estimate[X], estimate[Y], single(0), single(0)
     for climb in range(6):
         total = dx = dy = squares = seen = single(0)

@@ -5,28 +5,39 @@ import numpy as np
 from tracker import markup
 from tracker.kernel import inner
 
-STABLE = (30, 31, 35, 36, 39, 42, 45)
-# Points 68, 69 and 70 are the composite ones: both eyes and the nose.
-COMPOSITE = (68, 69, 70)
-WITH_COMPOSITE = markup.POINTS + len(COMPOSITE)
+_NOSE = (markup.NOSE_TIP, markup.RIGHT_NOSTRIL, markup.LEFT_NOSTRIL)
+STABLE = (*_NOSE, *markup.RIGHT_EYE_CORNERS, *markup.LEFT_EYE_CORNERS)
+# The composite points follow the 68: each is the mean of some stable ones.
+WITH_COMPOSITE = markup.POINTS + 3
+COMPOSITE = _RIGHT_EYE_MEAN, _LEFT_EYE_MEAN, _NOSE_MEAN = tuple(
+    range(markup.POINTS, WITH_COMPOSITE)
+)
 LARGEST = 13
 
-_MOUTH = (48, 51, 54, 57, 62, 66)
-_OUTLINE = (0, 4, 8, 12, 16)
+_MOUTH = (*markup.OUTER_LIPS[::3], markup.UPPER_LIP[1], markup.LOWER_LIP[1])
+_OUTLINE = markup.JAW[::4]
+# The lips between the points of _MOUTH, which the markup has no names for.
+_RIGHT_LIPS, _LEFT_LIPS = (49, 50, 58, 59, 60, 61, 67), (52, 53, 55, 56, 63, 64, 65)
+
+
+def _except(points: tuple[int, ...], found: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(point for point in points if point not in found)
+
+
 # Each group's own points, and the points found earlier that its shape model includes.
 GROUPS = (
     (STABLE, ()),
     (markup.RIGHT_BROW, COMPOSITE),
     (markup.LEFT_BROW, COMPOSITE),
-    ((37, 38, 40, 41), (36, 39, 69, 70)),
-    ((43, 44, 46, 47), (42, 45, 68, 70)),
-    ((27, 28, 29, 32, 33, 34), COMPOSITE),
+    (_except(markup.RIGHT_EYE, STABLE), (*markup.RIGHT_EYE_CORNERS, _LEFT_EYE_MEAN, _NOSE_MEAN)),
+    (_except(markup.LEFT_EYE, STABLE), (*markup.LEFT_EYE_CORNERS, _RIGHT_EYE_MEAN, _NOSE_MEAN)),
+    (_except(markup.NOSE_BRIDGE + markup.NOSE_BASE, STABLE), COMPOSITE),
     (_MOUTH, COMPOSITE),
-    ((49, 50, 58, 59, 60, 61, 67), _MOUTH),
-    ((52, 53, 55, 56, 63, 64, 65), _MOUTH),
+    (_RIGHT_LIPS, _MOUTH),
+    (_LEFT_LIPS, _MOUTH),
     (_OUTLINE, COMPOSITE),
-    ((1, 2, 3, 5, 6, 7), _OUTLINE),
-    ((9, 10, 11, 13, 14, 15), _OUTLINE),
+    (_except(markup.JAW[: markup.CHIN], _OUTLINE), _OUTLINE),
+    (_except(markup.JAW[markup.CHIN :], _OUTLINE), _OUTLINE),
 )
 
 # The same as arrays, for kernels. A group's own points come first.
@@ -37,8 +48,10 @@ MEMBERS = np.array([(*own, *parents, *[0] * LARGEST)[:LARGEST] for own, parents 
 
 @inner
 def add_composites(points: np.ndarray) -> None:
-    """Fill rows 68 to 70 of `points` (71, 2 or more) from the stable points."""
+    """Fill the composite rows of `points` (71, 2 or more) from the stable ones."""
+    tip, right_nostril, left_nostril, right_outer, right_inner, left_inner, left_outer = STABLE
     for axis in range(2):
-        points[68, axis] = (points[36, axis] + points[39, axis]) / 2
-        points[69, axis] = (points[42, axis] + points[45, axis]) / 2
-        points[70, axis] = (points[30, axis] + points[31, axis] + points[35, axis]) / 3
+        place = points[:, axis]
+        place[_RIGHT_EYE_MEAN] = (place[right_outer] + place[right_inner]) / 2
+        place[_LEFT_EYE_MEAN] = (place[left_inner] + place[left_outer]) / 2
+        place[_NOSE_MEAN] = (place[tip] + place[right_nostril] + place[left_nostril]) / 3

@@ -1,7 +1,8 @@
 """The `lgbp` descriptor: the first paper's appearance model (its sections 4.1 and 5.3)."""
 
+import copy
 import math
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -94,13 +95,19 @@ class GaborDescriptor:
         regressors = file.array(
             "regressors", np.float32, stages, variants, POINTS, 3, local + whole + 1
         )
-        self._fixed = (layouts, regressors, np.empty(local, np.float32))
+        self._layouts, self._regressors = layouts, regressors
+        self._local = np.empty(local, np.float32)
         self._to_whole = file.array("to_whole", np.float32, whole, 64 * table.shape[2])
         self._patterns = Patterns(filters, table)
+
+    def clone(self) -> Self:
+        twin = copy.copy(self)
+        twin._local, twin._patterns = np.empty_like(self._local), copy.deepcopy(self._patterns)
+        return twin
 
     def describe(
         self, pixels: np.ndarray, placement: np.ndarray
     ) -> tuple[GaborAppearance, np.ndarray]:
         maps = self._patterns.maps(pixels, placement)
         whole = np.einsum("ij,j", self._to_whole, maps[WHOLE_FACE].ravel())
-        return GaborAppearance(maps, whole, *self._fixed), whole
+        return GaborAppearance(maps, whole, self._layouts, self._regressors, self._local), whole

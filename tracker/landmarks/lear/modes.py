@@ -19,7 +19,7 @@ PART_OF_POINT[list(markup.RIGHT_EYE)] = 2
 PART_OF_POINT[[*markup.OUTER_LIPS, *markup.INNER_LIPS]] = 3
 
 # A tracked face keeps a mode until another one's SVM margin is ahead by this much.
-LOYALTY = 0.6
+HYSTERESIS = 0.6
 
 
 def variants_of(modes: Any, parts: Any = PART_OF_POINT) -> Any:
@@ -42,13 +42,13 @@ def choose_modes(svms: np.ndarray, descriptor: np.ndarray, modes: np.ndarray) ->
     """
     chosen, best = 0, -np.inf
     for pose in range(len(svms)):
-        margin = margin_of(svms[pose, 0], descriptor) + (LOYALTY if pose == modes[0] else 0.0)
+        margin = svm_margin(svms[pose, 0], descriptor) + (HYSTERESIS if pose == modes[0] else 0.0)
         if margin > best:
             chosen, best = pose, margin
     modes[0] = chosen
     for part in range(1, 1 + PARTS):
-        leaning = 0.0 if modes[part] < 0 else LOYALTY * (modes[part] - 0.5)
-        modes[part] = margin_of(svms[chosen, part], descriptor) + leaning > 0
+        leaning = 0.0 if modes[part] < 0 else HYSTERESIS * (modes[part] - 0.5)
+        modes[part] = svm_margin(svms[chosen, part], descriptor) + leaning > 0
 
 
 @kernel
@@ -61,7 +61,7 @@ def chosen_modes(svms: np.ndarray, descriptors: np.ndarray) -> np.ndarray:
 
 
 @inner
-def margin_of(svm: np.ndarray, descriptor: np.ndarray) -> float:
+def svm_margin(svm: np.ndarray, descriptor: np.ndarray) -> float:
     margin = svm[len(descriptor)]
     for i in range(len(descriptor)):
         margin += svm[i] * descriptor[i]

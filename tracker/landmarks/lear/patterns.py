@@ -9,7 +9,7 @@ from tracker.kernel import kernel
 from tracker.landmarks import crop
 
 STRIDE = 3
-"""Crop pixels between neighbouring patches."""
+"""Crop units between neighbouring patches."""
 PATCHES = crop.SIZE // STRIDE
 # The deviation of a patch's Gaussian window at each level, in strides.
 WINDOWS = (0.6, 1.7)

@@ -1,39 +1,48 @@
 """From the evidence's raw measures to calibrated confidence, visibility and score."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from tracker.kernel import single, subkernel
 from tracker.landmarks.confidence import probability
-from tracker.landmarks.lear.evidence import DOUBT, SPREAD, VISIBLE, X, Y
-from tracker.markup import POINTS
+from tracker.landmarks.lear.evidence import ERROR, SPREAD, VISIBLE, X, Y
+from tracker.markup import LEFT_EYE_OUTER, POINTS, RIGHT_EYE_OUTER
 
 POINT_FEATURES = 7
 FACE_FEATURES = 4
 
 
+class Features(NamedTuple):
+    """What the calibrations read."""
+
+    points: np.ndarray
+    """(68, POINT_FEATURES)."""
+    face: np.ndarray
+    """(FACE_FEATURES,)."""
+
+
 @subkernel
-def features_of(
-    estimates: np.ndarray, strains: np.ndarray, face_margin: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """What the calibrations read: (68, 7) for the points and (4,) for the face."""
+def features_of(estimates: np.ndarray, residuals: np.ndarray, face_margin: float) -> Features:
+    """From a `SearchResult`, and the margin of the classifier of faces."""
     points = np.empty((POINTS, POINT_FEATURES), np.float32)
-    doubt = hidden = strain = 0.0
+    error = hidden = residual = 0.0
     for i in range(POINTS):
         visible = estimates[i, VISIBLE]
-        points[i, 0] = math.log(max(estimates[i, DOUBT], single(0.1)))
+        points[i, 0] = math.log(max(estimates[i, ERROR], single(0.1)))
         points[i, 1] = math.log(estimates[i, SPREAD] + single(0.1))
         points[i, 2] = 0 if math.isnan(visible) else 1 / (1 + math.exp(visible))
-        points[i, 3] = min(strains[i], single(2))
-        doubt, hidden = doubt + points[i, 0] / POINTS, hidden + points[i, 2] / POINTS
-        strain += points[i, 3] / POINTS
-    eyes = math.hypot(estimates[45, X] - estimates[36, X], estimates[45, Y] - estimates[36, Y])
+        points[i, 3] = min(residuals[i], single(2))
+        error, hidden = error + points[i, 0] / POINTS, hidden + points[i, 2] / POINTS
+        residual += points[i, 3] / POINTS
+    left, right = estimates[LEFT_EYE_OUTER], estimates[RIGHT_EYE_OUTER]
+    eyes = math.hypot(left[X] - right[X], left[Y] - right[Y])
     for i in range(POINTS):
-        points[i, 4], points[i, 5], points[i, 6] = doubt, math.log(eyes + 1), strain
+        points[i, 4], points[i, 5], points[i, 6] = error, math.log(eyes + 1), residual
     face = np.empty(FACE_FEATURES, np.float32)
-    face[0], face[1], face[2], face[3] = min(max(face_margin, -6.0), 6.0), doubt, hidden, strain
-    return points, face
+    face[0], face[1], face[2], face[3] = min(max(face_margin, -6.0), 6.0), error, hidden, residual
+    return Features(points, face)
 
 
 @subkernel

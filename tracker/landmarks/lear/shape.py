@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tracker.kernel import inner, subkernel
-from tracker.landmarks.lear.belief import propagate
+from tracker.landmarks.lear.belief import belief_propagation
 from tracker.landmarks.lear.hierarchy import SIZES
 
 # Each group has one pair of relations for every point and every two others.
@@ -21,7 +21,7 @@ ROUNDS = 4
 
 
 class Shapes(NamedTuple):
-    """Every variant's shape models, in crop pixels."""
+    """Every variant's shape models, in crop units."""
 
     priors: np.ndarray
     """(variants, 68, 2): each point's mean place."""
@@ -43,8 +43,8 @@ def relate(centre: complex, first: complex, second: complex) -> tuple[float, flo
 
 
 @inner
-def misplacement(precision: np.ndarray, group: np.ndarray, member: int) -> complex:
-    """A member's offset from where the rest of its group would put it."""
+def conditional_residual(precision: np.ndarray, group: np.ndarray, member: int) -> complex:
+    """A member's offset from its mean given the rest of `group` (n,), under a Gaussian."""
     pull = np.complex64(0)
     for other in range(len(group)):
         pull += precision[member, other] * group[other]
@@ -52,8 +52,11 @@ def misplacement(precision: np.ndarray, group: np.ndarray, member: int) -> compl
 
 
 @subkernel
-def offenders(ranges: np.ndarray, group: np.ndarray) -> np.ndarray:
-    """Which members the MRF blames: those with most of their relations invalid."""
+def find_outliers(ranges: np.ndarray, group: np.ndarray) -> np.ndarray:
+    """The MRF (equations 2 and 3): 1 for each member (n,) with most of its relations invalid.
+
+    A node is a relation between two members; an edge joins two relations that share one.
+    """
     size = len(group)
     pairs = size * (size - 1) * (size - 2) // 2
     edges, agreement, pair = np.empty((pairs, 2), np.int64), np.empty(pairs), 0
@@ -71,14 +74,14 @@ def offenders(ranges: np.ndarray, group: np.ndarray) -> np.ndarray:
                 edges[pair, 0], edges[pair, 1] = _node(centre, a), _node(centre, b)
                 pair += 1
     beliefs = np.zeros(size * (size - 1) // 2)
-    propagate(beliefs, edges, agreement, ROUNDS)
-    blamed = np.empty(size, np.int64)
+    belief_propagation(beliefs, edges, agreement, ROUNDS)
+    outliers = np.empty(size, np.int64)
     for a in range(size):
         invalid = 0
         for b in range(size):
             invalid += a != b and beliefs[_node(a, b)] < 0
-        blamed[a] = 2 * invalid >= size - 1
-    return blamed
+        outliers[a] = 2 * invalid >= size - 1
+    return outliers
 
 
 @inner
@@ -87,9 +90,9 @@ def _node(a: int, b: int) -> int:
 
 
 @inner
-def most_probable(precision: np.ndarray, group: np.ndarray, free: np.ndarray) -> None:
-    """Move the `free` members to their most probable places given the rest, by Gauss-Seidel."""
+def move_to_conditional_mean(precision: np.ndarray, group: np.ndarray, free: np.ndarray) -> None:
+    """Move the `free` members (n,) to their most probable places, by Gauss-Seidel."""
     for _ in range(30):
         for member in range(len(group)):
             if free[member]:
-                group[member] -= misplacement(precision, group, member)
+                group[member] -= conditional_residual(precision, group, member)

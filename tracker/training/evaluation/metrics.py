@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tracker.face import Box, bounds
-from tracker.markup import LOWER_LIP, UPPER_LIP, eye_distance
+from tracker.markup import eye_distance
 
 NORMALISER = "outer eye-corner distance"
 # A face whose mean error is over this has failed.
@@ -61,15 +61,3 @@ def reliability(probabilities: np.ndarray, right: np.ndarray, bins: int = 10) ->
         np.bincount(index, values.ravel())[used] / cases[used] for values in (probabilities, right)
     )
     return Reliability(stated, observed, cases[used])
-
-
-def lip_opening(points: np.ndarray) -> np.ndarray:
-    """The mean gap between the inner lips of shapes (..., 68, 2), in eye distances."""
-    gaps = points[..., UPPER_LIP, :] - points[..., LOWER_LIP, :]
-    return np.linalg.norm(gaps, axis=-1).mean(axis=-1) / eye_distance(points)
-
-
-def lid_opening(points: np.ndarray) -> np.ndarray:
-    """The mean gap between the lids of both eyes of shapes (..., 68, 2), in eye distances."""
-    gaps = points[..., [37, 38, 43, 44], :] - points[..., [41, 40, 47, 46], :]
-    return np.linalg.norm(gaps, axis=-1).mean(axis=-1) / eye_distance(points)

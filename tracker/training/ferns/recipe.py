@@ -6,7 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from tracker.landmarks.crop import FILL
-from tracker.landmarks.ferns.cascade import FACE_FEATURES, STARTS, TRACKING, Cascade, descend, judge
+from tracker.landmarks.ferns.cascade import (
+    FACE_FEATURES,
+    STARTS,
+    TRACKING,
+    Cascade,
+    predict_quality,
+    run_stages,
+)
 from tracker.landmarks.ferns.stages import WIDTH, Stages
 from tracker.markup import POINTS
 from tracker.model_file import ModelFile
@@ -88,7 +95,7 @@ def _with_judges(cascade: Cascade, examples: Examples, shapes: Shapes, run: Run)
     misses = np.median(np.linalg.norm(points[:count] - truth, axis=-1), axis=1) / FILL
     likeness = np.full(len(crops), -1.0)
     likeness[:count] = np.interp(misses, (0.06, 0.14), (1, -1))
-    # `judge` reads the likeness from the first point's place in the errors.
+    # `predict_quality` reads the likeness from the first point's place in the errors.
     wanted = np.outer(likeness, basis[:, 0] / (basis[:, 0] @ basis[:, 0]))
     some = slice(count + count // 10)  # few backgrounds, or it would learn little else
     mixes = errors[some] @ basis.T
@@ -110,7 +117,9 @@ def _calibrate(
         [cascade.from_starts(crop, starts[:STARTS]) for crop in run.progress(crops, "Calibrating")]
     )
     points[::2] = [cascade.from_seed(*case) for case in zip(crops[::2], points[::2], strict=True)]
-    features = np.stack([judge(cascade, *case) for case in zip(crops, points, strict=True)])
+    features = np.stack(
+        [predict_quality(cascade, *case) for case in zip(crops, points, strict=True)]
+    )
     of_face = features[:, 0, -FACE_FEATURES:]
     return {
         "confidence": calibrate_points(features[:count], points[:count], truth),
@@ -142,4 +151,4 @@ def _joined(stages: Sequence[Stages]) -> Stages:
 
 def _move(cascade: Cascade, crops: np.ndarray, points: np.ndarray, first: int, last: int) -> None:
     for i, crop in enumerate(crops):
-        points[i] = descend(cascade, crop, points[i], first, last)
+        points[i] = run_stages(cascade, crop, points[i], first, last)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tracker.landmarks.ferns.cascade import restrain
+from tracker.landmarks.ferns.cascade import project_to_subspace
 from tracker.landmarks.ferns.stages import WIDTH
 
 # Radians. A box does not tell the roll, and one start copes with about 0.4.
@@ -61,7 +61,9 @@ class Shapes:
         change = self._changes[rng.integers(len(self._changes), size=len(shapes))]
         spokes = shapes - self._middle + 0.4 * by * change * self._turns(shapes)
         moved = self._middle + spokes * np.exp(0.04 * scale + 0.1j * roll) + 3 * (x + 1j * y)
-        return np.stack([restrain(self.mean, self.motions, shape) for shape in _real(moved)])
+        return np.stack(
+            [project_to_subspace(self.mean, self.motions, shape) for shape in _real(moved)]
+        )
 
 
 def _complex(points: np.ndarray) -> np.ndarray:

@@ -9,8 +9,9 @@ import numpy as np
 from sklearn.cluster import AgglomerativeClustering
 
 from tracker import markup
+from tracker.landmarks.lear.hierarchy import STABLE
 
-POSE_GUIDES = [0, 16, 30, 31, 35, 36, 39, 42, 45]
+POSE_GUIDES = [markup.RIGHT_EAR, markup.LEFT_EAR, *STABLE]
 EXPRESSION_GUIDES = (markup.LEFT_EYE, markup.RIGHT_EYE, markup.INNER_LIPS)
 # Ward's method needs memory in the square of its input; further faces join the nearest cluster.
 MOST_CLUSTERED = 6000
@@ -45,7 +46,8 @@ def assign_modes(shapes: np.ndarray, centres: Mapping[str, np.ndarray]) -> np.nd
 
 def head_turn(shapes: np.ndarray) -> np.ndarray:
     """Where the nose stands between the ears: -1 at the subject's right one, 1 at the left."""
-    nose, across = shapes[:, 30] - shapes[:, [0, 16]].mean(axis=1), shapes[:, 16] - shapes[:, 0]
+    right, left = shapes[:, markup.RIGHT_EAR], shapes[:, markup.LEFT_EAR]
+    nose, across = shapes[:, markup.NOSE_TIP] - (right + left) / 2, left - right
     return 2 * (nose * across).sum(axis=1) / np.square(across).sum(axis=1)
 
 

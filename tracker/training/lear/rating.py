@@ -1,6 +1,6 @@
 """Calibrates a LEAR model's `confidence` and `score` on faces that it was not trained on."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -18,36 +18,36 @@ from tracker.training.run import Run
 _MIDDLE_BOX = Box(MIDDLE - 50, MIDDLE - 50, MIDDLE + 50, MIDDLE + 50)
 
 
-def uncalibrated(descriptor: type[Descriptor], arrays: Mapping[str, np.ndarray]) -> LearModel:
+def uncalibrated(file: ModelFile, descriptor: type[Descriptor]) -> LearModel:
     """A model that places points, but whose probabilities are all one half."""
     blank = {
         "confidence": np.zeros((POINTS, POINT_FEATURES + 1)),
         "score": np.zeros((1, FACE_FEATURES + 1)),
     }
-    return LearModel(ModelFile("", {}, {**arrays, **blank}), descriptor)
+    return LearModel(file.with_arrays(blank), descriptor)
 
 
 def calibrated(
-    method: str,
+    file: ModelFile,
     descriptor: type[Descriptor],
-    arrays: Mapping[str, np.ndarray],
     faces: Iterable[tuple[np.ndarray, np.ndarray]],
     scenery: np.ndarray,
     run: Run,
 ) -> ModelFile:
     """The finished model. `faces` gives pictures with their true points."""
-    model, rng = uncalibrated(descriptor, arrays), run.rng("rating")
+    model, rng = uncalibrated(file, descriptor), run.rng("rating")
     fits, shapes = [], []
     for image, points in run.progress(faces, "calibrating"):
         fits.append(model.start(ArrayPicture(image), starting_box(points, rng)))
         shapes.append(points)
     found, truth = np.stack([fit.points for fit in fits]), np.stack(shapes)
     empty = [model.start(ArrayPicture(canvas), _MIDDLE_BOX) for canvas in scenery]
-    of_faces, of_none = (np.stack([fit.memory.face_features for fit in f]) for f in (fits, empty))
+    of_faces, of_none = (np.stack([fit.memory.features.face for fit in f]) for f in (fits, empty))
     calibrations = {
         "confidence": calibrate_points(
-            np.stack([f.memory.point_features for f in fits]), found, truth
+            np.stack([f.memory.features.points for f in fits]), found, truth
         ),
         "score": calibrate_score(of_faces, found, truth, of_none),
     }
-    return ModelFile(method, {"seed": run.seed, "effort": run.effort}, {**arrays, **calibrations})
+    settings = {**file.settings, "seed": run.seed, "effort": run.effort}
+    return ModelFile(file.method, settings, {**file.arrays, **calibrations})

@@ -48,7 +48,7 @@ def fit_shapes(shapes: np.ndarray, modes: np.ndarray, poses: int) -> dict[str, n
 
 @kernel
 def _relations(groups: np.ndarray) -> np.ndarray:
-    """(n, pairs, 2): every pair's angle and log ratio, in the order that `offenders` reads."""
+    """(n, pairs, 2): every pair's angle and log ratio, in the order that `find_outliers` reads."""
     count, size = groups.shape
     found = np.empty((count, size * (size - 1) * (size - 2) // 2, 2))
     for face in range(count):

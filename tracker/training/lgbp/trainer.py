@@ -92,7 +92,7 @@ def train_lgbp(
     unseen = Examples(validation, to_calibrate, run, "validation", HARDSHIP)
     hard = zip(*unseen.faces(max(run.scaled(5 * len(validation)), 20)), strict=True)
     faces = chain(((face.image(), face.points) for face in 2 * list(validation)), hard)
-    return calibrated("lgbp", GaborDescriptor, arrays, faces, unseen.scenery, run)
+    return calibrated(ModelFile("lgbp", {}, arrays), GaborDescriptor, faces, unseen.scenery, run)
 
 
 def _train_modes(

@@ -9,13 +9,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from tracker.landmarks import crop
-from tracker.landmarks.lear.lattice import RADII
 from tracker.markup import eye_distance
 from tracker.training.data.views import MIDDLE, ZOOM, View, in_crop
 from tracker.training.net.augment import normalised
 from tracker.training.net.bank import Bank, Batch, compiled
 from tracker.training.net.draws import grid, sample
-from tracker.training.net.network import Voter
+from tracker.training.net.network import RADII, Voter
 from tracker.training.neural.device import DEVICE
 from tracker.training.neural.loop import Schedule, optimise
 from tracker.training.run import Run

@@ -8,11 +8,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from tracker.landmarks.lear.lattice import CELL, CELLS, LIKELIHOOD_SCALE, OUTPUTS, RADII, TILE
+from tracker.landmarks.lear.lattice import OUTPUTS, Lattice
 from tracker.landmarks.lear.modes import PART_OF_POINT, PARTS, variants_of
 from tracker.markup import POINTS
 from tracker.training.neural.layers import Residual, conv, tiled_stem
 
+RADII = (22.0, 15.0)
+"""The sampling region's radius at each stage, in crop units."""
+LIKELIHOOD_SCALE = 0.7
+"""A vote that is judged to be this many crop units further off counts 1/e as much."""
 LOCAL = 128
 """The length of a local descriptor."""
 WHOLE = 64
@@ -22,11 +26,13 @@ CORRECTION_RATE = 0.3
 
 
 class Descriptors(nn.Module):
-    """Crops (n, 1, 96, 96) to local descriptors (n, 12, 12, 128) and whole-face ones (n, 64)."""
+    """Crops (n, 1, s, s) to local descriptors (n, 12, 12, 128) and whole-face ones (n, 64)."""
 
-    def __init__(self) -> None:
+    def __init__(self, lattice: Lattice) -> None:
+        """The first convolution takes `lattice.crop_size` to twice its `cells`."""
         super().__init__()
-        stem = (conv(1, 32, 2 * TILE, TILE, TILE // 2), conv(32, 32))
+        tile = lattice.tile
+        stem = (conv(1, 32, 2 * tile, tile, tile // 2), conv(32, 32))
         self.to_12 = nn.Sequential(*stem, conv(32, 64, stride=2), Residual(64))
         self.to_6 = nn.Sequential(conv(64, 96, stride=2), Residual(96))
         self.to_3 = nn.Sequential(conv(96, 128, stride=2), Residual(128))
@@ -57,20 +63,22 @@ class Voter(nn.Module):
     part: Tensor
     locations: Tensor
 
-    def __init__(self, descriptors: nn.Module, local: int, whole: int, poses: int) -> None:
+    def __init__(
+        self, descriptors: nn.Module, lattice: Lattice, local: int, whole: int, poses: int
+    ) -> None:
         super().__init__()
-        self.descriptors = descriptors
+        self.descriptors, self.lattice = descriptors, lattice
         self.shared = nn.Parameter(torch.zeros(POINTS, OUTPUTS, local + 1))
-        self.shared.data[:, 2, -1] = math.log(CELL)
+        self.shared.data[:, 2, -1] = math.log(lattice.cell)
         self.corrections = nn.Parameter(torch.zeros(POINTS, 2 * poses, OUTPUTS * (local + 1)))
         self.svms = nn.Linear(whole, poses * (1 + PARTS))
         self.is_face = nn.Linear(whole, 1)
         self.register_buffer("part", torch.tensor(PART_OF_POINT))
-        steps = torch.arange(CELLS) * CELL + (CELL - 1) / 2
+        steps = torch.arange(lattice.cells) * lattice.cell + (lattice.cell - 1) / 2
         self.register_buffer("locations", torch.cartesian_prod(steps, steps).flip(1).T.contiguous())
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """Every cell's outputs (n, 68, 4, 144), SVM margins (n, poses, 4), and face logits (n,)."""
+        """The outputs (n, 68, 4, cells²), SVM margins (n, poses, 4), and face logits (n,)."""
         with torch.autocast("cuda", torch.bfloat16, enabled=crops.is_cuda):
             local, whole = self.descriptors(crops.contiguous(memory_format=torch.channels_last))
         margins = self.svms(whole.float()).unflatten(1, (-1, 1 + PARTS))
@@ -91,16 +99,16 @@ class Voter(nn.Module):
         return self.shared[:, None] + CORRECTION_RATE * self.corrections.unflatten(2, (OUTPUTS, -1))
 
     def votes(self, outputs: Tensor) -> Tensor:
-        """(n, 68, 2, 144): where each cell puts each point."""
-        return self.locations + CELL * outputs[:, :, :2]
+        """(n, 68, 2, cells²): where each cell puts each point."""
+        return self.locations + self.lattice.cell * outputs[:, :, :2]
 
     def window(self, centres: Tensor, radius: float) -> Tensor:
-        """(n, 68, 144): how far inside the sampling regions around `centres` each cell lies."""
+        """(n, 68, cells²): how far inside the sampling regions around `centres` each cell lies."""
         squared = (self.locations - centres[..., None]).square().sum(2)
         return (1 - squared / radius**2).clamp(min=0).square()
 
     def weights(self, outputs: Tensor, centres: Tensor, radius: float) -> Tensor:
-        """(n, 68, 144): each vote's share of the evidence, as the engine will count it."""
+        """(n, 68, cells²): each vote's share of the evidence, as the engine will count it."""
         window = self.window(centres, radius)
         logits = (window + 1e-12).log() - outputs[:, :, 2].clamp(max=3.5).exp() / LIKELIHOOD_SCALE
         return (logits - 1e3 * (window == 0)).softmax(-1)

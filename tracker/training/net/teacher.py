@@ -13,7 +13,7 @@ from torch import Tensor, nn
 
 from tracker.geometry import transform
 from tracker.landmarks import crop
-from tracker.landmarks.lear.lattice import CELLS
+from tracker.landmarks.lear.lattice import Lattice
 from tracker.markup import MIRROR
 from tracker.media.read.photo import read_photo
 from tracker.training.data.labels import BoxedFaces
@@ -24,7 +24,8 @@ from tracker.training.net.network import Voter
 from tracker.training.neural.device import DEVICE
 from tracker.training.run import Arrays, Run
 
-SIZE = 14 * CELLS  # one patch for each cell
+CELLS, PATCH = 12, 14
+SIZE = PATCH * CELLS
 WIDTH = 256
 STEPS = 2400
 # The teacher's least certain faces are left out.
@@ -57,7 +58,7 @@ def model_labels(
     """Train the teacher; give the `index`, `points` and `visible` of the faces it is sure of."""
     torch.manual_seed(run.seed)
     tokens = _Tokens(pretrained)
-    teacher = Voter(tokens, WIDTH, WIDTH, poses=1).to(DEVICE)
+    teacher = Voter(tokens, Lattice(SIZE, CELLS, PATCH), WIDTH, WIDTH, poses=1).to(DEVICE)
     fresh = [p for name, p in teacher.named_parameters() if ".body." not in name]
     groups = [{"params": list(tokens.body.parameters()), "lr": 1e-4}, {"params": fresh, "lr": 2e-3}]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.05, fused=True, capturable=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from tracker.landmarks import crop
+from tracker.landmarks.lear.lattice import Lattice
 from tracker.landmarks.lear.learned import LearnedDescriptor
 from tracker.model_file import ModelFile
 from tracker.training.data.datasets import Sample
@@ -30,6 +30,7 @@ from tracker.training.neural.muon import ConvolutionMuon
 from tracker.training.run import Arrays, Run
 from tracker.training.synthetic.variations import with_variations
 
+LATTICE = Lattice()
 POSES = 5
 STEPS = 67000
 PAIRS = 512 if DEVICE.type == "cuda" else 16
@@ -84,7 +85,7 @@ class Material:
 
 def train_voter(material: Material, run: Run) -> Voter:
     torch.manual_seed(run.seed)
-    voter = Voter(Descriptors(), LOCAL, WHOLE, POSES).to(DEVICE)
+    voter = Voter(Descriptors(LATTICE), LATTICE, LOCAL, WHOLE, POSES).to(DEVICE)
     voter.descriptors.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     kernels = [p for p in voter.descriptors.parameters() if p.ndim == 4]
     others = [p for p in voter.parameters() if p.ndim < 4]
@@ -94,13 +95,15 @@ def train_voter(material: Material, run: Run) -> Voter:
             others, lr=2e-3, betas=(0.9, 0.99), weight_decay=0.02, fused=True, capturable=True
         ),
     ]
-    recipe = Recipe("net", run.scaled(STEPS), PAIRS, crop.SIZE, run.scaled(6, least=2), True)
+    recipe = Recipe(
+        "net", run.scaled(STEPS), PAIRS, LATTICE.crop_size, run.scaled(6, least=2), True
+    )
     learn(voter, optimisers, lambda: material.bank, material.validation, recipe, run)
     gentle = torch.optim.AdamW(
         voter.parameters(), 1e-4, (0.9, 0.995), weight_decay=0, fused=True, capturable=True
     )
     recipe = Recipe(
-        "lips", run.scaled(LIP_STEPS), LIP_PAIRS, crop.SIZE, run.scaled(6), False, lips=True
+        "lips", run.scaled(LIP_STEPS), LIP_PAIRS, LATTICE.crop_size, run.scaled(6), False, lips=True
     )
     learn(voter, [gentle], lambda: material.bank, material.validation, recipe, run)
     return voter
@@ -115,12 +118,16 @@ def partition(voter: Voter, bank: Bank, run: Run) -> Arrays:
     modes = torch.cat(
         [
             choices(
-                voter(centre_crops(bank.canvases(torch.tensor(part, device=DEVICE)), crop.SIZE))[1]
+                voter(
+                    centre_crops(
+                        bank.canvases(torch.tensor(part, device=DEVICE)), LATTICE.crop_size
+                    )
+                )[1]
             )
             for part in parts
         ]
     )
-    crops = bank.batch(min(128, len(bank.shapes)), crop.SIZE).crops
+    crops = bank.batch(min(128, len(bank.shapes)), LATTICE.crop_size).crops
     arrays = {"shapes": bank.shapes[chosen], "crops": crops.cpu().numpy()}
     return {name: a.astype(np.float16) for name, a in arrays.items()} | {
         "modes": modes.cpu().numpy()
@@ -141,15 +148,13 @@ def train_default(
     material = Material(training, stacked(held_out), to_learn, unlabelled, pretrained, run)
     voter = train_voter(material, run)
     chosen = run.step("partition", lambda: partition(voter, material.bank, run))
-    arrays = export(voter, chosen["crops"]) | fit_shapes(
-        chosen["shapes"].astype("f4"), chosen["modes"], POSES
-    )
-    arrays |= trimmed(arrays, training, run)
+    shapes = fit_shapes(chosen["shapes"].astype("f4"), chosen["modes"], POSES)
+    file = trimmed(export(voter, chosen["crops"]).with_arrays(shapes), training, run)
     empty = scenery(to_calibrate, validation, 8 * len(validation), run.rng("unseen scenery"))
     faces = chain(
         ((f.image(), f.points) for f in 4 * list(validation)), hard_faces(held_out, empty, run)
     )
-    return calibrated("learned", LearnedDescriptor, arrays, faces, empty, run)
+    return calibrated(file, LearnedDescriptor, faces, empty, run)
 
 
 def hard_faces(
