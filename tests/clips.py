@@ -42,7 +42,7 @@ def write_clip(
     prepare=lambda stream: None,
 ):
     """`sound` is a codec: a second of silence and more, with a beep from `beep` seconds."""
-    quality = {"crf": "14"} if codec == "libx264" else {"qmax": "3"}
+    quality = {"crf": "14"} if codec in ("libx264", "libvpx-vp9") else {"qmax": "3"}
     with av.open(f"file:{path}", "w", options=muxer or {}) as output:
         stream = output.add_stream(codec, RATE, quality | (options or {}))
         stream.height, stream.width = images[0].shape[:2]
@@ -54,7 +54,8 @@ def write_clip(
         seconds = max(len(images) / RATE, times[-1] if times else 0)
         packets = _beep(output, sound, beep, seconds + 1) if sound else []
         for number, image in enumerate(images):
-            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), "bgr24")
+            form = "bgra" if image.shape[2] == 4 else "bgr24"
+            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), form)
             frame.pts = number if times is None else round(times[number] / TICK)
             frame.time_base = Fraction(1, RATE) if times is None else TICK
             output.mux(stream.encode(frame))

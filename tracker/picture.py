@@ -11,6 +11,8 @@ from tracker.errors import InputError
 Rectangle = tuple[int, int, int, int]
 """Left, top, right and bottom, in whole pixels; right and bottom lie just outside."""
 
+ALPHA_STEP = 8  # pixels between the samples of an array's alpha: no face fits between them
+
 
 class Picture(ABC):
     """A picture whose brightness is cheap to get, and whose colour may not be."""
@@ -38,7 +40,8 @@ class ArrayPicture(Picture):
     """A picture that is an array already."""
 
     def __init__(self, image: np.ndarray) -> None:
-        self._image = np.ascontiguousarray(checked_image(image))
+        image = np.ascontiguousarray(checked_image(image))
+        self._image = on_white(image) if _has_transparency(image) else image
 
     @property
     def pixels(self) -> np.ndarray:
@@ -68,7 +71,24 @@ def as_bgr(image: np.ndarray) -> np.ndarray:
     channels = image.shape[2] if image.ndim == 3 else 1
     if channels == 3:
         return image
+    if _has_transparency(image):
+        return on_white(image)
     return cv2.cvtColor(image, cv2.COLOR_GRAY2BGR if channels == 1 else cv2.COLOR_BGRA2BGR)
+
+
+def on_white(bgra: np.ndarray) -> np.ndarray:
+    """What shows of a BGRA picture on a white page, in BGR."""
+    colour = cv2.cvtColor(bgra, cv2.COLOR_BGRA2BGR)
+    alpha = cv2.cvtColor(cv2.extractChannel(bgra, 3), cv2.COLOR_GRAY2BGR)
+    return ~cv2.multiply(~colour, alpha, scale=1 / 255)
+
+
+def _has_transparency(image: np.ndarray) -> bool:
+    """An alpha of zero throughout is unused: cameras and screen grabs leave it so."""
+    if image.shape[2:] != (4,):
+        return False
+    alpha = image[::ALPHA_STEP, ::ALPHA_STEP, 3].copy()
+    return bool(alpha.min() < 255 and alpha.max() > 0)
 
 
 def checked_image(image: object) -> np.ndarray:

@@ -13,17 +13,17 @@ from av.sidedata.sidedata import SideDataContainer
 from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
 from tracker.errors import MediaError
+from tracker.media.depth import eight_bits
 from tracker.media.frame import ArrayFrame, Frame
-from tracker.picture import Rectangle, as_pixels
+from tracker.media.orientation import Orientation, oriented
+from tracker.picture import Rectangle, as_bgr, as_pixels, on_white
 
 COLOUR_TAGS = ("colorspace", "color_range", "color_primaries", "color_trc")
 # The shares of red and blue in luma, by H.273's matrix code: BT.709 and BT.2020. Else BT.601.
 LUMA_WEIGHTS = {1: (0.2126, 0.0722), 9: (0.2627, 0.0593)}
+PLAIN_FORMATS = ("yuv420p", "yuvj420p")
 
 Painter = Callable[[np.ndarray, int, int], None]
-Orientation = tuple[bool, bool, bool]
-"""Whether to transpose, then flip left to right, then flip top to bottom."""
-UPRIGHT = (False, False, False)
 
 
 class YuvFrame(Frame):
@@ -106,23 +106,33 @@ def as_yuv(frame: Frame) -> YuvFrame:
 def upright_frame(
     av_frame: av.VideoFrame, orientation: Orientation, index: int, time: float, pixel_aspect: float
 ) -> Frame:
-    transposed, _, _ = orientation
-    if transposed:
+    if orientation.transpose:
         pixel_aspect = 1 / pixel_aspect
     form = av_frame.format
-    if form.is_rgb or form.has_palette:
-        image = converted(av_frame, format="bgr24").to_ndarray()
-        return ArrayFrame(index, time, _oriented(image, *orientation), pixel_aspect)
+    if form.name not in PLAIN_FORMATS and (image := _as_array(av_frame)) is not None:
+        return ArrayFrame(index, time, oriented(image, orientation), pixel_aspect)
     tags = {name: getattr(av_frame, name) for name in COLOUR_TAGS}
     if form.name.startswith(("yuvj", "gray")):
         tags["color_range"] = ColorRange.JPEG
-    if form.name not in ("yuv420p", "yuvj420p"):
+    if form.name not in PLAIN_FORMATS:
         av_frame = converted(av_frame, format="yuv420p", dst_color_range=tags["color_range"])
     planes = planes_of(av_frame)
     if any(orientation) or not planes[0].flags.c_contiguous:
         # All three are copied, or the chroma would keep the decoder's whole picture alive.
-        planes = [_oriented(plane, *orientation) for plane in planes]
+        planes = [oriented(plane, orientation) for plane in planes]
     return YuvFrame(index, time, planes, tags, pixel_aspect)
+
+
+def _as_array(av_frame: av.VideoFrame) -> np.ndarray | None:
+    """The picture in BGR, unless luma and chroma planes can show it as it is."""
+    form = av_frame.format
+    if form.name == "bgra":  # as screens are recorded, with an alpha that may be unused
+        return as_bgr(av_frame.to_ndarray())
+    if form.has_palette or len(form.components) in (2, 4):  # with alpha
+        return on_white(converted(av_frame, "bgra").to_ndarray())
+    if form.name.startswith("gray16"):
+        return as_bgr(eight_bits(av_frame.to_ndarray()))
+    return converted(av_frame, "bgr24").to_ndarray() if form.is_rgb else None
 
 
 def planes_of(av_frame: av.VideoFrame) -> list[np.ndarray]:
@@ -171,11 +181,6 @@ def orientation_of(av_frame: av.VideoFrame) -> Orientation | None:
     if matrix is None:
         return None
     a, b, _, c, d = np.frombuffer(matrix, np.int32)[:5].tolist()
-    return (True, c < 0, b < 0) if abs(b) > abs(a) else (False, a < 0, d < 0)
-
-
-def _oriented(plane: np.ndarray, transposed: bool, mirrored: bool, inverted: bool) -> np.ndarray:
-    plane = cv2.transpose(plane) if transposed else plane.copy()
-    if mirrored or inverted:
-        cv2.flip(plane, -1 if mirrored and inverted else int(mirrored), plane)
-    return plane
+    if abs(b) > abs(a):
+        return Orientation(True, c < 0, b < 0)
+    return Orientation(False, a < 0, d < 0)

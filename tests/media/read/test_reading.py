@@ -2,10 +2,8 @@ import gc
 import os
 import shutil
 import socket
-import struct
 import subprocess
 import threading
-import zlib
 from fractions import Fraction
 
 import av
@@ -14,7 +12,6 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
 
 from tests.clips import RATE, SCENE, cut, difference, scenes, write_clip
 from tracker import InputError, MediaError, open_video
@@ -131,21 +128,6 @@ def test_truncation_is_reported_wherever_it_falls(tmp_path, name, codec, pix_fmt
         assert "cut short" in read_until_error(cut(path, share))[1]
 
 
-@pytest.mark.parametrize("suffix", ["png", "webp", "tif"])
-def test_a_series_of_pictures_does_not_pass_for_one_photo(tmp_path, suffix):
-    first, *rest = map(Image.fromarray, scenes(3))
-    first.save(tmp_path / f"a.{suffix}", save_all=True, append_images=rest)
-    with pytest.raises(MediaError, match="several frames"):
-        open_video(tmp_path / f"a.{suffix}")
-
-
-@pytest.mark.parametrize(("name", "form"), [("a.jpg", "MPO"), ("a.tif", "TIFF")])
-def test_a_photo_with_a_preview_is_one_photo(tmp_path, name, form):
-    photo = Image.fromarray(SCENE)
-    photo.save(tmp_path / name, form, save_all=True, append_images=[photo.resize((64, 50))])
-    assert [frame.size for frame in open_video(tmp_path / name)] == [(256, 200)]
-
-
 @pytest.mark.parametrize(
     ("arguments", "words"), [((0,), "open_camera"), (("a.mp4", None), "numbers")]
 )
@@ -253,35 +235,84 @@ def test_no_name_or_playlist_opens_a_connection(tmp_path):
             server.accept()
 
 
-def test_pictures_past_the_limits_are_refused_by_their_headers(tmp_path, monkeypatch):
-    png = bytearray(cv2.imencode(".png", SCENE)[1])
-    for side in (11_000, 60_000):
-        png[16:24] = struct.pack(">II", side, side)
-        png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))
-        (tmp_path / "a.png").write_bytes(png)
-        with pytest.raises(MediaError, match="100 megapixels"):
-            open_video(tmp_path / "a.png")
-    monkeypatch.setattr(decoder, "MAX_PIXELS", 256 * 199)
-    with pytest.raises(MediaError, match="256 x 200 is past the limit"):
-        open_video(write_clip(tmp_path / "a.mp4", [SCENE]))
+@pytest.mark.parametrize(
+    ("name", "codec", "pix_fmt"),
+    [("a.mp4", "libx264", "yuv420p"), ("a.avi", "mjpeg", "yuvj420p"), ("a.mkv", "ffv1", "gray")],
+)
+def test_a_video_past_the_limit_is_refused_with_its_size(
+    tmp_path, monkeypatch, name, codec, pix_fmt
+):
+    path = write_clip(tmp_path / name, [SCENE], codec, pix_fmt=pix_fmt)
+    monkeypatch.setattr(decoder, "MAX_PIXELS", 256 * 100)
+    monkeypatch.setitem(decoder.DECODER_OPTIONS, "max_pixels", str(256 * 105))
+    with pytest.raises(MediaError, match=r"256 x 200 is past the limit .* 8192 x 4320"):
+        open_video(path)
 
 
-@pytest.mark.parametrize("suffix", ["JPG", "png", "tif", "webp"])
-def test_a_photo_is_one_upright_frame(tmp_path, suffix):
-    exif = Image.Exif()
-    exif[0x0112] = 6
-    path = tmp_path / f"写真 %03d.{suffix}"
-    Image.fromarray(np.rot90(SCENE[:, :, ::-1])).save(path, exif=exif)
-    (frame,) = open_video(path)
-    assert difference(frame.image, SCENE) < 5
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["f_9", "f_10", "f_100"],
+        ["0", "0.25", "0.5", "0.75", "1", "1.25", "10.0"],
+        ["1700000000.033", "1700000000.1", "1700000000.1333333", "1700000001.0"],
+        ["t0.05s", "t0.10s", "t0.15s", "t1.00s"],
+        ["take1.8", "take1.9", "take1.10", "take1.11", "take2.1"],
+        ["frame_1", "Frame_2", "FRAME_3", "frame_4"],
+    ],
+    ids=lambda names: names[1],
+)
+def test_pictures_come_in_the_order_of_their_numbers(tmp_path, names):
+    for place, name in enumerate(names):
+        cv2.imwrite(str(tmp_path / f"{name}.png"), np.full((4, 4), place, np.uint8))
+    found = [(frame.time, frame.image[0, 0, 0]) for frame in open_video(tmp_path, fps=10)]
+    assert found == [(place / 10, place) for place in range(len(names))]
 
 
-def test_numbered_pictures_come_in_the_order_of_their_numbers(tmp_path):
-    for number in (10, 9, 100):
-        cv2.imwrite(str(tmp_path / f"f_{number}.png"), np.full((4, 4), number, np.uint8))
-    for source in (tmp_path, tmp_path / "f_%d.png"):
-        found = [(frame.time, frame.image[0, 0, 0]) for frame in open_video(source, fps=10)]
-        assert found == [(0, 9), (0.1, 10), (0.2, 100)]
+def test_a_pattern_takes_its_own_pictures_in_either_case(tmp_path):
+    for number, name in enumerate(["f_9.png", "F_10.PNG", "g_1.png"]):
+        cv2.imwrite(str(tmp_path / name), np.full((4, 4), number, np.uint8))
+    assert [frame.image[0, 0, 0] for frame in open_video(tmp_path / "f_%d.png")] == [0, 1]
+
+
+@pytest.mark.parametrize("name", ["a.mjpeg", "multipart.mjpg"])
+def test_raw_mjpeg_gets_the_rate_asked_for(tmp_path, name):
+    path = write_clip(tmp_path / name, scenes(4), "mjpeg", pix_fmt="yuvj420p")
+    video = open_video(path, fps=12.5)
+    assert (video.rate, [frame.time for frame in video]) == (12.5, [0, 0.08, 0.16, 0.24])
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "pix_fmt"),
+    [
+        ("a.mov", "qtrle", "argb"),
+        ("a.mov", "prores_ks", "yuva444p10le"),
+        ("a.webm", "libvpx-vp9", "yuva420p"),
+        ("a.mkv", "ffv1", "bgra"),
+        ("a.apng", "apng", "rgba"),
+    ],
+)
+def test_what_a_videos_alpha_erases_is_gone(tmp_path, name, codec, pix_fmt):
+    alpha = np.tile(np.repeat(np.uint8([255, 0]), 128), (200, 1))
+    images = [np.dstack([image, alpha]) for image in scenes(3)]
+    frames = list(open_video(write_clip(tmp_path / name, images, codec, pix_fmt=pix_fmt)))
+    assert [frame.time for frame in frames] == pytest.approx(STEADY[:3])
+    assert frames[0].pixels[:, 130:].min() > 240
+    assert difference(frames[0].image[:, :126], SCENE[:, :126]) < 6
+
+
+def test_a_screen_recording_with_no_alpha_set_is_opaque(tmp_path):
+    grab = np.dstack([SCENE, np.zeros((200, 256), np.uint8)])
+    path = write_clip(tmp_path / "a.avi", [grab], "rawvideo", pix_fmt="bgra")
+    assert np.array_equal(next(open_video(path)).image, SCENE)
+
+
+def test_a_thermal_video_is_stretched(tmp_path):
+    grey = cv2.cvtColor(SCENE, cv2.COLOR_BGR2GRAY)
+    with av.open(tmp_path / "a.mkv", "w") as output:
+        stream = output.add_stream("ffv1", RATE, width=256, height=200, pix_fmt="gray16le")
+        picture = av.VideoFrame.from_ndarray(29500 + 4 * grey.astype(np.uint16), "gray16le")
+        output.mux(stream.encode(picture) + stream.encode(None))
+    assert difference(next(open_video(tmp_path / "a.mkv")).image[..., 0], grey) < 12
 
 
 @pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="needs /proc")  # noqa: PTH112

@@ -3,8 +3,9 @@
 import math
 import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import Any, cast
 
 import av
 from av.container import InputContainer
@@ -13,10 +14,11 @@ from av.stream import Disposition
 from tracker.defaults import DEFAULT_RATE
 from tracker.errors import MediaError
 from tracker.media.frame import Frame
+from tracker.media.orientation import UPRIGHT
 from tracker.media.read.damage import DamageDetector, format_of
 from tracker.media.read.seek import SeekPoint
 from tracker.media.read.timestamps import Timeline
-from tracker.media.yuv import UPRIGHT, orientation_of, upright_frame
+from tracker.media.yuv import orientation_of, upright_frame
 
 MAX_PIXELS = 8192 * 4320
 THREADS = min((os.cpu_count() or 1) + 1, 4)  # each holds frames; more would outrun the tracker
@@ -28,20 +30,42 @@ DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS * 21 // 20)}
 FILE_OPTIONS = {"protocol_whitelist": "file", "pattern_type": "none", "merge_pmt_versions": "1"}
 # FFmpeg offers to play text files as video.
 TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")
+# Pictures one after another, for which FFmpeg makes up 25 frames a second.
+UNTIMED_FORMATS = ("mjpeg", "mpjpeg", "_pipe")
+# FFmpeg's own decoders of these leave out the alpha of a WebM file.
+ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
+# PyAV 18 refuses a file whose tags are not UTF-8, unless told; 19 has no such argument.
+LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
 
 
-def open_file(path: Path) -> InputContainer:
-    """Open a local file. Whatever its name, and even if it is a playlist, nothing is fetched."""
+def open_file(
+    path: Path, fps: float = DEFAULT_RATE, options: dict[str, str] = DECODER_OPTIONS
+) -> InputContainer:
+    """Open a local file. Whatever its name, and even if it is a playlist, nothing is fetched.
+
+    `fps` is for a raw stream that does not tell its rate, and `options` are the decoders'.
+    """
     try:
         return av.open(
             f"file:{path.absolute()}",
             "r",
-            options=DECODER_OPTIONS,
-            container_options=FILE_OPTIONS,
-            metadata_errors="replace",
+            options=options,
+            container_options=FILE_OPTIONS | {"framerate": str(fps)},
+            **LENIENT_TAGS,
         )
     except av.FFmpegError as error:
         raise MediaError(f"{path}: not a video, or one that was never finished") from error
+
+
+def open_decoder(path: Path, fps: float = DEFAULT_RATE) -> "Decoder":
+    """A decoder of a local file, whose container the caller must close."""
+    with ExitStack() as on_failure:
+        decoder = Decoder(on_failure.enter_context(open_file(path, fps)), str(path), fps)
+        if not decoder.stream.width:  # FFmpeg forgets a size that is past `max_pixels`
+            with open_file(path, fps, {"skip_frame": "all"}) as headers:
+                Decoder(headers, str(path))
+        on_failure.pop_all()
+    return decoder
 
 
 def is_broadcast(container: InputContainer) -> bool:
@@ -56,29 +80,36 @@ def packets_of(container: InputContainer) -> Iterator[av.Packet]:
 
 
 class Decoder:
-    """Decodes the main video stream. `name` is what errors call the source."""
+    """Decodes the main video stream. `name` is what errors call the source.
 
-    def __init__(self, container: InputContainer, name: str, low_latency: bool = False) -> None:
+    `fps` is the rate of a stream that has none of its own.
+    """
+
+    def __init__(
+        self,
+        container: InputContainer,
+        name: str,
+        fps: float = DEFAULT_RATE,
+        low_latency: bool = False,
+    ) -> None:
         self.container = container
         self.name = name
         self.stream = self._main_stream()
         self._check_size(self.stream.width, self.stream.height)
-        self.stream.codec_context.options = dict(DECODER_OPTIONS)
-        self.stream.thread_type = "SLICE" if low_latency else "AUTO"
-        small = 0 < self.stream.width * self.stream.height <= SMALL
-        self.stream.thread_count = 1 if small else THREADS
-        # With uneven timing, FFmpeg's guess can be the rate of the file's clock.
-        guess = self.stream.guessed_rate
-        self.rate = float(
-            guess if guess and guess < 1000 else self.stream.average_rate or DEFAULT_RATE
-        )
+        self._codec = _codec_for(self.stream, low_latency)
+        self._untimed = format_of(container).endswith(UNTIMED_FORMATS)
+        self.rate = fps if self._untimed else _rate_of(self.stream) or fps
+        stated = 0 if self._untimed else container.duration or 0
+        self.duration = stated / av.time_base or None
+        """Seconds, if the file tells."""
         self.decoded = 0
         """How many frames so far."""
+        self.exhausted = False
+        """Whether the last frame has been decoded."""
         self._broadcast = is_broadcast(container)
         self.timeline = Timeline(self._broadcast)
         self._damage = DamageDetector(container, self.stream, self.rate)
         self._damaged_at: int | None = None
-        self._exhausted = False
         self._from_pts = -math.inf
 
     def seek(self, point: SeekPoint) -> None:
@@ -102,7 +133,7 @@ class Decoder:
             stamp = av_frame.dts if in_decoding_order else av_frame.best_effort_timestamp
             if stamp is not None and stamp < self._from_pts:
                 continue
-            seconds = None if stamp is None else float(stamp * tick)
+            seconds = None if stamp is None or self._untimed else float(stamp * tick)
             time = round(self.timeline.time(seconds, 1 / self.rate), 6)
             if time >= end:
                 return
@@ -113,11 +144,11 @@ class Decoder:
 
     def problem(self, path: Path) -> str | None:
         """What was wrong with the file, as far as it has been read."""
-        if self._exhausted and not self.decoded:
+        if self.exhausted and not self.decoded:
             return "none of its frames can be decoded"
-        if self._exhausted and self._damage.is_truncated(path):
+        if self.exhausted and self._damage.is_truncated(path):
             return f"cut short after {self.decoded} frames"
-        if self._exhausted and self._damage.ends_unread():
+        if self.exhausted and self._damage.ends_unread():
             return f"after {self.decoded} frames comes another recording, or nothing readable"
         if self._damaged_at is not None:
             return f"damaged near frame {self._damaged_at + 1}; {self.decoded} frames were read"
@@ -130,7 +161,7 @@ class Decoder:
                 self._note_damage()
             if packet.stream is self.stream:
                 yield from self._decode(packet)
-        self._exhausted = True
+        self.exhausted = True
 
     def _decode(self, packet: av.Packet) -> list[av.VideoFrame]:
         # In broadcast formats the mark also falls on whole packets, where recordings are joined.
@@ -139,7 +170,7 @@ class Decoder:
             if self.stream.codec_context.name in ("h264", "hevc"):
                 return []  # its error would take the good frames in the decoder's queue with it
         try:
-            av_frames = self.stream.decode(packet)
+            av_frames = self._codec.decode(packet)
         except av.FFmpegError:
             self._note_damage()
             return []
@@ -171,4 +202,21 @@ class Decoder:
 
     def _check_size(self, width: int, height: int) -> None:
         if width * height > MAX_PIXELS:
-            raise MediaError(f"{self.name}: {width} x {height} is past the limit of 8K for video")
+            limit = "8K for video (as many pixels as 8192 x 4320)"
+            raise MediaError(f"{self.name}: {width} x {height} is past the limit of {limit}")
+
+
+def _codec_for(stream: av.VideoStream, low_latency: bool) -> av.VideoCodecContext:
+    codec = stream.codec_context
+    if codec.name in ALPHA_DECODERS and "alpha_mode" in map(str.lower, stream.metadata):
+        codec = cast(av.VideoCodecContext, av.CodecContext.create(ALPHA_DECODERS[codec.name], "r"))
+    codec.options = dict(DECODER_OPTIONS)
+    codec.thread_type = "SLICE" if low_latency else "AUTO"
+    codec.thread_count = 1 if 0 < stream.width * stream.height <= SMALL else THREADS
+    return codec
+
+
+def _rate_of(stream: av.VideoStream) -> float:
+    # With uneven timing, FFmpeg's guess can be the rate of the file's clock.
+    guess = stream.guessed_rate
+    return float(guess if guess and guess < 1000 else stream.average_rate or 0)

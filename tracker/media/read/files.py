@@ -4,13 +4,14 @@ import os
 import re
 import stat
 from collections.abc import Iterator
+from decimal import Decimal
 from pathlib import Path
 
 from tracker.errors import MediaError
 
 PHOTO_SUFFIXES = frozenset(
-    {".avif", ".bmp", ".heic", ".heif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg", ".pgm", ".png"}
-    | {".pnm", ".ppm", ".tif", ".tiff", ".webp"}
+    {".avif", ".bmp", ".heic", ".heif", ".hif", ".jfif", ".jp2", ".jpe", ".jpeg", ".jpg", ".pgm"}
+    | {".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
 )
 VIDEO_SUFFIXES = frozenset(
     {".264", ".265", ".3g2", ".3gp", ".apng", ".asf", ".avi", ".divx", ".dv", ".f4v", ".flv"}
@@ -19,6 +20,7 @@ VIDEO_SUFFIXES = frozenset(
     | {".rm", ".rmvb", ".tod", ".ts", ".vob", ".webm", ".wmv", ".y4m"}
 )
 NUMBER_FIELD = re.compile(r"%\d*d")
+WHOLE_NUMBER, DECIMAL_NUMBER = r"\d+", r"\d+(?:\.\d+)?"
 
 
 def is_photo(path: Path) -> bool:
@@ -41,10 +43,10 @@ def pictures_of(sequence: Path) -> list[Path]:
         folder = sequence.parent
         pattern = r"\d+".join(map(re.escape, NUMBER_FIELD.split(sequence.name)))
     try:
-        found = [path for path in folder.iterdir() if re.fullmatch(pattern, path.name)]
+        found = [path for path in folder.iterdir() if re.fullmatch(pattern, path.name, re.I)]
     except OSError as error:
         raise MediaError(f"{sequence}: {error.strerror}") from error
-    return sorted((p for p in found if is_photo(p) and not is_overlay(p)), key=natural_order)
+    return _in_frame_order([path for path in found if is_photo(path) and not is_overlay(path)])
 
 
 def files_under(folder: Path, problems: list[str], above: tuple[Path, ...] = ()) -> Iterator[Path]:
@@ -72,10 +74,25 @@ def is_overlay(path: Path) -> bool:
     return path.name.lower().endswith((".overlay.mp4", ".overlay.png"))
 
 
-def natural_order(path: Path) -> list[str | int]:
-    """A sort key under which `frame_2` comes before `frame_10`."""
-    parts = re.split(r"(\d+)", str(path))
-    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+def natural_order(path: Path) -> tuple[list[str | Decimal], str]:
+    """A sort key under which `frame_2` comes before `Frame_10`."""
+    return _words_and_numbers(str(path), WHOLE_NUMBER), str(path)
+
+
+def _in_frame_order(pictures: list[Path]) -> list[Path]:
+    """`0.25` comes before `0.5`, but `take1.9` before `take1.10`.
+
+    Digits after a dot are a count if any end in a zero that a fraction would not need. Fractions
+    that are padded to one length have the same order either way.
+    """
+    counts = any(re.search(r"\d\.\d+0(?!\d)", path.stem) for path in pictures)
+    number = WHOLE_NUMBER if counts else DECIMAL_NUMBER
+    return sorted(pictures, key=lambda path: (_words_and_numbers(path.stem, number), path.name))
+
+
+def _words_and_numbers(text: str, number: str) -> list[str | Decimal]:
+    parts = re.split(f"({number})", text.casefold())
+    return [Decimal(part) if place % 2 else part for place, part in enumerate(parts)]
 
 
 def check_readable(path: Path) -> None:

@@ -14,7 +14,7 @@ import av
 from tracker.defaults import DEFAULT_RATE
 from tracker.errors import InputError, MediaError
 from tracker.media.frame import ArrayFrame, Frame
-from tracker.media.read.decoder import Decoder, open_file
+from tracker.media.read.decoder import Decoder, open_decoder, open_file
 from tracker.media.read.files import check_readable, is_photo, is_sequence, pictures_of
 from tracker.media.read.photo import read_photo
 from tracker.media.read.prefetch import prefetch
@@ -34,6 +34,7 @@ class Video:
         rate: float,
         duration: float | None,
         decoder: Decoder | None = None,
+        end: float = math.inf,
     ) -> None:
         self.path = path
         self.rate = rate
@@ -42,6 +43,8 @@ class Video:
         """Seconds, if the file tells."""
         self.decoder = decoder
         """None for pictures."""
+        self.end = end
+        """The time up to which frames were asked for."""
         self._frames = frames
         weakref.finalize(self, _close, frames)  # also at exit, while its thread can still end
 
@@ -71,8 +74,9 @@ def open_video(
     """The upright frames of a local file, from `start` up to `end` seconds.
 
     A photo gives one frame. A folder, or a pattern such as `frame_%04d.png`, gives its pictures
-    at `fps`. Frames keep the index and time that they have in the whole file. A damaged file
-    gives every frame that can be read, and then raises `MediaError`.
+    at `fps`; so does a raw stream that holds no rate. Frames keep the index and time that they
+    have in the whole file. A damaged file gives every frame that can be read, and then raises
+    `MediaError`.
     """
     if not isinstance(path, str | PathLike):
         raise InputError(f"open_video takes a path, not {path!r}; open_camera opens cameras")
@@ -94,15 +98,9 @@ def open_video(
     check_readable(path)
     if is_photo(path):
         return Video(path, (ArrayFrame(0, 0.0, image) for image in [read_photo(path)]), fps, None)
-    decoder = Decoder(open_file(path), str(path))
-    duration = (decoder.container.duration or 0) / av.time_base or None
-    return Video(
-        path,
-        _prefetched(_file_frames(path, decoder, start, end), path),
-        decoder.rate,
-        duration,
-        decoder,
-    )
+    decoder = open_decoder(path, fps)
+    frames = _prefetched(_file_frames(path, decoder, start, end), path)
+    return Video(path, frames, decoder.rate, decoder.duration, decoder, end)
 
 
 def _close(frames: Frames) -> None:
