@@ -70,6 +70,7 @@ class FakeCamera:
         self.running = threading.Event()
         self.running.set()
         self.asked = []
+        self.backend = cv2.CAP_V4L2
         self.handles = self.given = 0
 
     def __call__(self, index):
@@ -86,7 +87,12 @@ class FakeCamera:
 
     def get(self, setting):
         fourcc = cv2.VideoWriter.fourcc(*"YUYV")
-        return float({cv2.CAP_PROP_FPS: self.rate, cv2.CAP_PROP_FOURCC: fourcc}.get(setting, 0))
+        told = {
+            cv2.CAP_PROP_FPS: self.rate,
+            cv2.CAP_PROP_FOURCC: fourcc,
+            cv2.CAP_PROP_BACKEND: self.backend,
+        }
+        return float(told.get(setting, 0))
 
     def read(self):
         self.running.wait()
@@ -114,7 +120,7 @@ class StreamServer(ThreadingHTTPServer):
         self.jpeg, self.file = cv2.imencode(".jpg", image)[1].tobytes(), file
         self.frames_per_connection = 10**6
         self.connections = 0
-        self.stalled = False
+        self.stalled = self.offline = False
         self.closed = threading.Event()
         self.name = f"http://127.0.0.1:{self.server_port}"
         self.url = self.name.replace("//", "//ada:hunter2@")
@@ -127,6 +133,11 @@ class _Handler(BaseHTTPRequestHandler):
         elif self.path == "/file.mp4":
             self._answer(200, {"Content-Length": self.server.file.stat().st_size})
             self.wfile.write(self.server.file.read_bytes())
+        elif self.server.offline:
+            self._answer(
+                200, {"Content-Type": "image/jpeg", "Content-Length": len(self.server.jpeg)}
+            )
+            self.wfile.write(self.server.jpeg)
         else:
             self.server.connections += 1
             self._answer(200, {"Content-Type": "multipart/x-mixed-replace; boundary=next"})

@@ -33,8 +33,13 @@ def live(
     size: Annotated[str, _source("The size to ask a camera for.", metavar="WxH")] = "{}x{}".format(
         *DEFAULT_SIZE
     ),
-    fps: Annotated[float, _source("The rate to ask a camera for.", min=1, max=1000)] = 30,
+    fps: Annotated[
+        float, _source("The rate to ask a camera for, or of a file with none.", min=1, max=1000)
+    ] = 30,
     retry: Annotated[float, _source("Seconds to wait for a source that drops out.", min=0)] = 10,
+    verify: Annotated[
+        bool, _source("Check a stream's certificate; a self-signed one needs --no-verify.")
+    ] = True,
     window: Annotated[bool, _output("Show the picture; press h there for the keys.")] = True,
     opentrack: Annotated[
         str | None,
@@ -69,7 +74,8 @@ def live(
     logging.basicConfig(format="lear: %(message)s")
     logging.getLogger("tracker").setLevel(logging.INFO)
     tracker = ready_tracker(settings, outputs)
-    with open_camera(source, size=wanted, fps=fps, retry=retry) as feed, interruptions() as stopped:
+    feed = open_camera(source, size=wanted, fps=fps, retry=retry, verify=verify)
+    with feed, interruptions() as stopped:
         watch(feed, tracker, outputs, stopped)
 
 

@@ -80,7 +80,8 @@ class Viewer:
 
     def _picture(self) -> np.ndarray:
         assert self._shown
-        readings = [f"{self._meter}   h: help", self._pose_reading()]
+        # The window has no close button on macOS.
+        readings = [f"{self._meter}   h: help   q: quit", self._pose_reading()]
         if self._paused:
             readings.append("paused")
         elif not self._feed.source.finite and perf_counter() - self._feed.arrived > SILENCE:

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from contextlib import suppress
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from tracker.errors import CameraError, InstallError
 
 TITLE = "lear live"
 LARGEST = 1280, 800  # at first; it fits a laptop's screen
+SMALLEST = 100  # pixels. A minimised or flattened window would need enormous bars
 ESCAPE = "\x1b"
 
 
@@ -25,6 +27,9 @@ class Window:
         self._was_visible = False
 
     def show(self, picture: np.ndarray) -> None:
+        if sys.platform == "win32":  # which ignores KEEPRATIO, and would stretch the picture
+            with suppress(cv2.error):  # closed, as `key` will tell
+                picture = _with_bars(picture, *cv2.getWindowImageRect(TITLE)[2:])
         cv2.imshow(TITLE, picture)
 
     def key(self) -> str:
@@ -42,6 +47,18 @@ class Window:
 
     def close(self) -> None:
         cv2.destroyAllWindows()
+
+
+def _with_bars(picture: np.ndarray, width: int, height: int) -> np.ndarray:
+    """`picture` between black bars, in the shape of a window of this size."""
+    if min(width, height) < SMALLEST:
+        return picture
+    rows, columns = picture.shape[:2]
+    across = max(round(rows * width / height) - columns, 0) // 2
+    down = max(round(columns * height / width) - rows, 0) // 2
+    if not across and not down:
+        return picture
+    return cv2.copyMakeBorder(picture, down, down, across, across, cv2.BORDER_CONSTANT)
 
 
 def _check_screen() -> None:

@@ -25,6 +25,18 @@ def test_a_camera_is_asked_for_mjpeg_and_tells_what_it_agreed(camera):
     assert camera.handles == 0
 
 
+@pytest.mark.parametrize(
+    ("backend", "places", "encoding"),
+    [(cv2.CAP_DSHOW, [3], "YUYV"), (cv2.CAP_MSMF, [], ""), (cv2.CAP_AVFOUNDATION, [], "")],
+)
+def test_the_format_is_asked_for_as_each_backend_needs(camera, backend, places, encoding):
+    camera.backend = backend
+    with open_camera(0) as frames:
+        assert frames.source.encoding == encoding
+    settings = [setting for setting, _ in camera.asked]
+    assert [n for n, setting in enumerate(settings) if setting == cv2.CAP_PROP_FOURCC] == places
+
+
 def test_a_slow_consumer_gets_the_newest_frame(camera):
     taken = []
     with open_camera("0") as frames:
@@ -145,6 +157,17 @@ def test_a_dropped_stream_is_retried(server, impatient, caplog):
     assert all(a.time < b.time for a, b in itertools.pairwise(seen))
     assert f"{server.name}: the stream broke off" in caplog.text
     assert "hunter2" not in caplog.text
+
+
+def test_a_reconnect_answered_with_one_picture_does_not_end_the_stream(server, impatient, caplog):
+    server.frames_per_connection = 8
+    with open_camera(server.url, retry=60) as frames:
+        server.offline = True
+        until(lambda: "broke off" in caplog.text)
+        before = next(frames)
+        assert [frames.take() for _ in range(5)] == [None] * 5
+        server.offline = False
+        assert next(frames).index > before.index
 
 
 def test_a_stalled_stream_is_named(server, monkeypatch):

@@ -22,12 +22,14 @@ def open_camera(
     size: tuple[int, int] = DEFAULT_SIZE,
     fps: float = 30,
     retry: float = 10,
+    verify: bool = True,
 ) -> Feed:
     """Frames as from `open_video`, but always the newest: a slow loop skips frames.
 
     `source` is a camera's index or Linux device, a stream's URL, or a file to play in real time.
     A camera is asked for MJPEG at `size` (width, height) and `fps`; print the result to see what
     it agreed to. A source that drops out is tried for `retry` seconds before `CameraError`.
+    `verify=False` accepts any certificate, such as a camera's self-signed one.
     """
     if min(size) < 1 or not 0 < fps < math.inf or not retry >= 0:
         raise InputError("the size and frame rate must be positive, and retry 0 or more")
@@ -37,12 +39,12 @@ def open_camera(
     if text.startswith(("/dev/video", "/dev/v4l/")):
         return Feed(Device(Path(text), size, fps), retry)
     if is_url(text):
-        return Feed(Stream(text), retry)
+        return Feed(Stream(text, verify), retry)
     return Feed(Playback(Path(text), fps), retry)
 
 
 class Playback(Source):
-    """A file. `fps` is the rate of numbered pictures, which have none of their own."""
+    """A file. `fps` is the rate of one that has none of its own."""
 
     paced = finite = True
 

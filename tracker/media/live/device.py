@@ -19,6 +19,9 @@ DEVICES = Path("/dev")
 DESCRIPTIONS = Path("/sys/class/video4linux")
 # Seconds. Reads fail while a camera wakes up, and now and then on a damaged picture.
 WAKING, HICCUP = 2.0, 0.5
+MJPEG: dict[int, float] = {cv2.CAP_PROP_FOURCC: int.from_bytes(b"MJPG", "little")}
+# These choose the camera's format themselves. Their FOURCC is that of the arrays that they give.
+CHOOSING_BACKENDS = (cv2.CAP_MSMF, cv2.CAP_AVFOUNDATION)
 BUSY = "close other programs that use the camera"
 PRIVACY = {
     "darwin": "System Settings > Privacy & Security > Camera",
@@ -37,8 +40,6 @@ class Device(Source):
         self._device = device
         self._node = device if isinstance(device, Path) else DEVICES / f"video{device}"
         self._wishes = {
-            # First, because the format decides which sizes and rates USB has room for.
-            cv2.CAP_PROP_FOURCC: int.from_bytes(b"MJPG", "little"),
             cv2.CAP_PROP_FRAME_WIDTH: size[0],
             cv2.CAP_PROP_FRAME_HEIGHT: size[1],
             cv2.CAP_PROP_FPS: fps,
@@ -64,12 +65,20 @@ class Device(Source):
             capture.release()
 
     def _negotiate(self, capture: cv2.VideoCapture) -> None:
-        for setting, value in self._wishes.items():
+        backend = capture.get(cv2.CAP_PROP_BACKEND)
+        if backend in CHOOSING_BACKENDS:
+            wishes = self._wishes
+        elif backend == cv2.CAP_DSHOW:  # forgets the format when the size or the rate is set
+            wishes = self._wishes | MJPEG
+        else:  # first, because the format decides which sizes and rates USB has room for
+            wishes = MJPEG | self._wishes
+        for setting, value in wishes.items():
             capture.set(setting, value)
         if 0 < (rate := capture.get(cv2.CAP_PROP_FPS)) < 1000:  # some drivers do not tell
             self.rate = rate
         code = (int(capture.get(cv2.CAP_PROP_FOURCC)) % 2**32).to_bytes(4, "little")
-        self.encoding = code.decode() if code.strip().isalnum() else ""
+        known = code.strip().isalnum() and backend not in CHOOSING_BACKENDS
+        self.encoding = code.decode() if known else ""
 
     def _why_closed(self) -> str:
         listing = "`lear live --list-cameras`"
