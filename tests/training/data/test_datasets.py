@@ -84,6 +84,24 @@ def test_imglab_parts_are_0_based_and_ordered_by_number(tmp_path, names):
 
 
 @pytest.mark.parametrize(
+    ("name", "written", "encoding"),
+    [
+        ("José 面.png", "José 面.png", "utf-8"),
+        ("José.png", "José.png", "latin-1"),
+        ("tom&jerry.png", "tom&jerry.png", "utf-8"),
+        ("tom&jerry é.png", "tom&amp;jerry &#233;.png", "utf-8"),
+        ("O'Brien's.png", "O'Brien's.png", "utf-8"),
+    ],
+)
+def test_names_are_read_as_dlib_writes_them(tmp_path, name, written, encoding):
+    text = imglab(written).replace("<images>", "<comment>R&D, age < 30</comment><images>")
+    text = f"<?xml version='1.0' encoding='ISO-8859-1'?>\n{text}"
+    lay(tmp_path, {name: None, "set.xml": text.encode(encoding)})
+    (sample,) = read_dataset([tmp_path / "set.xml"])
+    assert sample.picture.name == name
+
+
+@pytest.mark.parametrize(
     ("name", "content", "message"),
     [
         ("a.pts", "1 2\n3 4\n", r"a\.pts: 2 points"),

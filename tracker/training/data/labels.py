@@ -4,6 +4,7 @@ import csv
 import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -35,9 +36,9 @@ def read_pts(file: Path) -> np.ndarray:
 
 def read_imglab(file: Path) -> Iterator[tuple[Path, np.ndarray]]:
     """Each picture and face in a dlib imglab file. Boxes to ignore, or with no parts, are left."""
-    data = _read(file)
+    data = _well_formed(_read(file))
     try:
-        root = ElementTree.fromstring(data.lstrip())
+        root = ElementTree.fromstring(data)
     except (ElementTree.ParseError, LookupError, ValueError) as error:
         raise InputError(f"{file}: not imglab XML: {error}") from error
     for image in root.iterfind(".//{*}image"):
@@ -46,6 +47,19 @@ def read_imglab(file: Path) -> Iterator[tuple[Path, np.ndarray]]:
             parts = box.findall("{*}part")
             if parts and box.get("ignore", "0") == "0":
                 yield file.parent / name.replace("\\", "/"), _parts(parts, f"{file}, {name}")
+
+
+def _well_formed(data: bytes) -> bytes:
+    """dlib writes names and comments as they are: unescaped, and in UTF-8 though it says not."""
+    with suppress(UnicodeDecodeError):
+        data = data.decode("utf-8-sig").encode().replace(b"ISO-8859-1", b"UTF-8", 1)
+    data = re.sub(rb"<(name|comment|label)>.*?</\1>", b"", data.lstrip(), flags=re.DOTALL)
+    data = re.sub(rb"&(?!(amp|lt|gt|apos|quot|#\d+|#x[\da-fA-F]+);)", b"&amp;", data)
+    return re.sub(
+        rb"(?<=<image file=').*?(?='\s*(/?>|\w+=))",
+        lambda name: name[0].replace(b"'", b"&apos;").replace(b"<", b"&lt;"),
+        data,
+    )
 
 
 def _parts(parts: Sequence[ElementTree.Element], where: str) -> np.ndarray:
