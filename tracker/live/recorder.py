@@ -88,7 +88,9 @@ class Recorder:
             log.info("saved %s", paths)
 
     def _video(self, path: Path) -> Sink:
-        return (OverlayVideo if self._overlay else _PlainVideo)(path, self._rate)
+        if self._overlay:
+            return OverlayVideo(path, self._rate, live=True)
+        return _PlainVideo(path, self._rate)
 
     def _finish(self, path: Path) -> None:
         if not self._written:
@@ -104,7 +106,7 @@ class Recorder:
 
 class _PlainVideo:
     def __init__(self, path: Path, rate: float) -> None:
-        self._writer = VideoWriter(path, rate)
+        self._writer = VideoWriter(path, rate, live=True)
 
     def write(self, frame: Frame, faces: list[Face]) -> None:
         self._writer.write(frame)

@@ -17,8 +17,10 @@ from tracker.media.yuv import as_yuv
 class OverlayVideo:
     """H.264 in MP4 at a nominal `rate`, with the sound of `source` if that is given."""
 
-    def __init__(self, path: Path, rate: float, source: Video | None = None) -> None:
-        self._writer = VideoWriter(path, rate, source)
+    def __init__(
+        self, path: Path, rate: float, source: Video | None = None, live: bool = False
+    ) -> None:
+        self._writer = VideoWriter(path, rate, source, live)
         self._rate = rate
 
     def write(self, frame: Frame, faces: list[Face]) -> None:

@@ -2,13 +2,14 @@
 
 import math
 import os
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from fractions import Fraction
 from pathlib import Path
 
 import av
 from av.video.reformatter import ColorRange
 
+from tracker.errors import MediaError
 from tracker.media.frame import Frame
 from tracker.media.read.video import Video
 from tracker.media.write.sound import Sound
@@ -20,44 +21,73 @@ X264_OPTIONS = {"preset": "veryfast", "crf": "20", "bf": "0"}
 X264_OPTIONS |= {"rc-lookahead": "2", "x264-params": "sync-lookahead=0"}
 X264_OPTIONS |= {"threads": str(min(os.cpu_count() or 1, 3))}
 TICK = Fraction(1, 90000)  # fine enough to keep a variable frame rate
+PLAIN_MP4 = {"movflags": "+faststart"}
+# Written in fragments of a quarter of a second. Closing turns it into an ordinary MP4, in place.
+LIVE_MP4 = {"movflags": "+hybrid_fragmented", "frag_duration": "250000", "flush_packets": "1"}
 
 
 class VideoWriter:
     """Writes frames at their own times, the first at 0. The first also sets the picture's size.
 
     `rate` is nominal. With `source`, the video that the frames come from, its sound is kept.
+    A `live` file is playable at every moment, and so outlasts a kill or a full disk.
     """
 
-    def __init__(self, path: Path, rate: float, source: Video | None = None) -> None:
+    def __init__(
+        self, path: Path, rate: float, source: Video | None = None, live: bool = False
+    ) -> None:
         self._resources = ExitStack()
         self._output = self._resources.enter_context(
-            av.open(f"file:{path.absolute()}", "w", "mp4", options={"movflags": "+faststart"})
+            av.open(f"file:{path.absolute()}", "w", "mp4", options=LIVE_MP4 if live else PLAIN_MP4)
         )
         self._rate = Fraction(rate).limit_denominator(1001)
         self._source = source
         self._stream: av.VideoStream | None = None
         self._sound: Sound | None = None
         self._start = 0.0
-        self._last_tick = -1
+        self._last_tick = self._last_index = -1
+        self._failed = False
 
     def write(self, frame: Frame) -> None:
+        if self._failed:
+            raise MediaError("the video cannot go on after an error")
         frame = as_yuv(frame)
+        try:
+            self._encode(frame)
+        except BaseException:
+            self._failed = True  # a muxer whose header has failed crashes if it is used again
+            raise
+
+    def close(self) -> None:
+        if self._failed:
+            with suppress(av.FFmpegError):  # the cause has been raised already
+                self._resources.close()
+            return
+        with self._resources:
+            if self._stream:
+                self._output.mux(self._stream.encode(None))
+            if self._sound:
+                self._sound.write_until(self._end_of_sound())
+
+    def _encode(self, frame: YuvFrame) -> None:
         stream = self._stream = self._stream or self._begin(frame)
         av_frame = _fitted(frame, stream.width, stream.height)
         time = frame.time - self._start
         av_frame.pts = self._last_tick = max(round(time / TICK), self._last_tick + 1)
         av_frame.duration = round(1 / self._rate / TICK)
         av_frame.time_base = TICK
+        self._last_index = frame.index
         self._output.mux(stream.encode(av_frame))
         if self._sound:
             self._sound.write_until(time)
 
-    def close(self) -> None:
-        with self._resources:
-            if self._stream:
-                self._output.mux(self._stream.encode(None))
-            if self._sound:
-                self._sound.write_until(float(self._last_tick * TICK + 1 / self._rate))
+    def _end_of_sound(self) -> float:
+        """With the last frame written, unless that is the source's last: then its sound runs on."""
+        assert self._source and self._source.decoder
+        decoder = self._source.decoder
+        if decoder.exhausted and self._last_index == decoder.decoded - 1:
+            return self._source.end - self._start
+        return float(self._last_tick * TICK + 1 / self._rate)
 
     def _begin(self, frame: YuvFrame) -> av.VideoStream:
         self._start = frame.time

@@ -1,6 +1,7 @@
 """A source's sound, carried into an MP4 in step with its pictures."""
 
 import math
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -16,6 +17,7 @@ from tracker.media.read.timestamps import Timeline
 SAMPLE_RATE = 48000
 # Seconds kept from before the first picture: a decoder needs a run-up. Players skip it.
 RUN_UP = 0.05
+SURROUND = re.compile(r"[2-7]\.[01](\(.*\))?")  # FFmpeg's names, such as 5.1(side)
 
 
 class Sound:
@@ -97,6 +99,10 @@ class Sound:
 def _resampler(samples: av.AudioFrame, target: av.AudioStream) -> av.filter.Graph:
     """Converts sound like `samples` for `target`, filling gaps so that sound keeps its time."""
     graph = av.filter.Graph()
+    channels = samples.layout.nb_channels
+    # The resampler mixes down only channels with known places. A recorder's tracks have none.
+    unplaced = channels > 2 and not SURROUND.fullmatch(samples.layout.name)
+    tracks = "+".join(f"c{channel}" for channel in range(channels))
     graph.link_nodes(
         graph.add_abuffer(
             sample_rate=samples.sample_rate,
@@ -104,6 +110,7 @@ def _resampler(samples: av.AudioFrame, target: av.AudioStream) -> av.filter.Grap
             layout=samples.layout.name,
             time_base=samples.time_base or Fraction(1, samples.sample_rate),
         ),
+        graph.add("pan", f"mono|c0<{tracks}") if unplaced else graph.add("anull"),
         graph.add("aresample", f"{SAMPLE_RATE}:async=1:min_hard_comp=0.04"),
         graph.add("aformat", f"sample_fmts=fltp:channel_layouts={target.layout.name}"),
         graph.add("abuffersink"),
