@@ -1,6 +1,5 @@
-"""Accuracy, confidence, visibility, modes, head pose and false faces, on report-only data."""
+"""Accuracy, confidence, visibility, modes and false faces, on report-only data."""
 
-import csv
 from itertools import pairwise
 from pathlib import Path
 
@@ -8,12 +7,12 @@ import cv2
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.common import options, report_sets, table
+from benchmarks.common import best_match, options, report_sets, table
 from benchmarks.peers import MediaPipe
 from benchmarks.scenes import behind_a_star
-from tracker import Landmarker, Pose
-from tracker.face import Box, bounds
-from tracker.geometry import iou, side
+from tracker import Landmarker
+from tracker.face import bounds
+from tracker.geometry import side
 from tracker.markup import TOLERANCE, lip_opening
 from tracker.shipped import LANDMARK_MODELS
 from tracker.training.data.datasets import Sample
@@ -59,15 +58,9 @@ def models(data: Path, _: Landmarker) -> None:
     table(header, map(row, LANDMARK_MODELS))
 
 
-def _best(box: Box, shapes: list[np.ndarray]) -> int | None:
-    """Which of `shapes` is the face in `box`."""
-    overlaps = [iou(box, bounds(shape)) for shape in shapes]
-    return int(np.argmax(overlaps)) if max(overlaps, default=0) > 0.3 else None
-
-
 def detection(data: Path, landmarker: Landmarker) -> None:
     def error(face: Sample, shapes: list[np.ndarray]) -> float:
-        best = _best(bounds(face.points), shapes)
+        best = best_match(bounds(face.points), shapes)
         return np.nan if best is None else 100 * point_errors(shapes[best], face.points).mean()
 
     with MediaPipe(data, faces=3) as peer:
@@ -173,53 +166,13 @@ def breakdown(data: Path, landmarker: Landmarker) -> None:
     table(("By", "Range", "Faces", "NME"), rows)
 
 
-def pose(data: Path, landmarker: Landmarker) -> None:
-    def miss(found: Pose | None, truth: list[float]) -> np.ndarray:
-        angles = [np.nan] * 3 if found is None else (found.pitch, found.yaw, found.roll)
-        return np.abs((np.subtract(angles, truth) + 180) % 360 - 180)
-
-    ours, theirs = [], []
-    with (data / "pose" / "angles.csv").open() as file, MediaPipe(data, pose=True) as peer:
-        for row in csv.DictReader(file):
-            image, box = (
-                cv2.imread(str(data / "pose" / row["file"])),
-                np.array([float(row[k]) for k in Box._fields]),
-            )
-            # The photos come from long lenses, so each is padded until its box is in the middle.
-            x, y = (np.array(image.shape[1::-1]) - box[:2] - box[2:]).round().astype(int).tolist()
-            image = cv2.copyMakeBorder(
-                image, max(y, 0), max(-y, 0), max(x, 0), max(-x, 0), cv2.BORDER_CONSTANT
-            )
-            box, truth = (
-                Box(*(box + [max(x, 0), max(y, 0)] * 2)),
-                [float(row[k]) for k in ("pitch", "yaw", "roll")],
-            )
-            ours.append(miss(landmarker.fit(image, box).pose, truth))
-            meshes, rotations = peer.meshes(image)
-            best = _best(box, [mesh[:, :2] for mesh in meshes])
-            theirs.append(miss(None if best is None else Pose(rotations[best], np.zeros(3)), truth))
-    ours, theirs = np.array(ours), np.array(theirs)
-    found = np.isfinite(theirs[:, 0])
-    rows = {
-        "MediaPipe, faces it finds": theirs[found],
-        "lear-tracker, the same faces": ours[found],
-        "lear-tracker, all faces": ours,
-    }
-    table(
-        ("Pose error, degrees", "Faces", "Pitch", "Yaw", "Roll", "Mean"),
-        ((n, len(e), *e.mean(axis=0), e.mean()) for n, e in rows.items()),
-    )
-
-
 def false_faces(data: Path, landmarker: Landmarker) -> None:
     pictures = split_negatives(sorted((data / "no_faces").glob("*.jpg")))[2]
     found = [picture.name for picture in pictures if landmarker.detect(cv2.imread(str(picture)))]
     print(f"\nFaces reported in {len(found)} of {len(pictures)} unseen pictures with none:", *found)
 
 
-SECTIONS = {
-    f.__name__: f for f in (models, detection, visibility, modes, breakdown, pose, false_faces)
-}
+SECTIONS = {f.__name__: f for f in (models, detection, visibility, modes, breakdown, false_faces)}
 
 if __name__ == "__main__":
     given = options(__doc__, SECTIONS, "default").parse_args()

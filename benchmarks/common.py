@@ -8,6 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from tracker import open_video
+from tracker.face import Box, bounds
+from tracker.geometry import iou
 from tracker.training.data.datasets import Sample, read_dataset
 
 
@@ -34,6 +36,12 @@ def report_sets(data: Path) -> dict[str, list[Sample]]:
 def clip(data: Path, name: str, most: int | None = None) -> list[tuple[np.ndarray, float]]:
     """A clip's first frames, in BGR, with their times."""
     return [(frame.image, frame.time) for frame in islice(open_video(data / "video" / name), most)]
+
+
+def best_match(box: Box, shapes: list[np.ndarray]) -> int | None:
+    """Which of `shapes` is the face in `box`."""
+    overlaps = [iou(box, bounds(shape)) for shape in shapes]
+    return int(np.argmax(overlaps)) if max(overlaps, default=0) > 0.3 else None
 
 
 def table(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:

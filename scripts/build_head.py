@@ -1,108 +1,168 @@
-"""Builds models/head.npz, the deformable 3D face, from labelled faces and MediaPipe's depth.
+"""Builds models/head.npz, the 3D face, from ICT-FaceKit alone.
 
-unshare -n python -m scripts.build_head $DATA
+python -m scripts.build_head ICT-FaceKit
 """
 
+import json
 import sys
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from scipy.interpolate import RBFInterpolator
-from scipy.spatial.transform import Rotation
+from scipy.spatial import Delaunay
 
-from benchmarks.peers import MediaPipe
-from scripts.refine_head import PUPILS_MM, refined
-from tracker import Landmarker, markup
-from tracker.media.read.photo import read_photo
+from tracker import markup
+from tracker.markup import CHIN, JAW, MIRROR, POINTS
 from tracker.model_file import ModelFile, shipped_file
-from tracker.picture import ArrayPicture
-from tracker.tracking.identity import SIDE, texture
-from tracker.training.data.datasets import Sample, read_dataset, split_by_photo
-from tracker.training.data.labels import read_boxes
-from tracker.training.data.views import registered
 
-DEVIATIONS = 14
-MESH = 468  # the rest of MediaPipe's vertices are the irises
-RIGID = [0, 1, 15, 16, *markup.NOSE_BRIDGE, *markup.NOSE_BASE, 36, 39, 42, 45]
+COMPONENTS = 12
+PUPILS_MM = 63
+VIEWS = 17
+SURFACE_SPACING_MM, FOREHEAD_MM = 5, 30
+
+# ICT-FaceKit's meshes start with the face, and that starts with its front, which has no ears.
+FACE_VERTICES, FRONT_VERTICES = 9409, 6706
+IDENTITIES = 100
+# From its cm, with y up and z towards the viewer.
+TO_CAMERA_AXES = np.array([10, -10, -10])
+FLIP = np.array([-1, 1, 1])
+
+# Its landmarks are Multi-PIE's. iBUG's lie on the brows and not above them, reach the nostrils'
+# wings, and start lower on the ear. These are the moves on the right side: x and y in mm.
+MOVES = {
+    **dict.fromkeys(markup.RIGHT_BROW, (0, 7)),
+    markup.RIGHT_NOSTRIL: (-2, -3),
+    markup.RIGHT_NOSTRIL + 1: (-1, -1),
+    markup.RIGHT_EAR: (0, 4),
+    markup.RIGHT_EAR + 1: (0, 2),
+}
+# The standard deviation of each expression that moves the points; both sides move together.
+EXPRESSIONS = {
+    "jawOpen": 0.2,
+    "jawForward": 0.8,  # some jaws drop straight down, where jawOpen swings back
+    "mouthSmile": 0.5,
+    "mouthFrown": 0.2,
+    "mouthUpperUp": 0.25,
+    "mouthLowerDown": 0.25,
+    "mouthStretch": 0.2,
+    "mouthPucker": 0.2,
+    "mouthFunnel": 0.15,
+    "mouthLeft": 0.08,
+    "mouthRight": 0.08,
+    "browDown": 0.4,
+    "browInnerUp": 0.3,
+    "browOuterUp": 0.3,
+}
+MEAN_SMILE = 0.3
 
 
-def observe(data: Path, faces: list[Sample]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For the training faces that MediaPipe fits well: labels, meshes and rotations."""
-    seen = []
-    with MediaPipe(data, pose=True) as peer:
-        for sample in faces:
-            for mesh, rotation in zip(*peer.meshes(sample.image()), strict=True):
-                error = np.linalg.norm(peer.to_68 @ mesh[:, :2] - sample.points, axis=1).mean()
-                if error < 0.05 * markup.eye_distance(sample.points):
-                    seen.append((sample.points, mesh[:MESH], rotation))
-    return tuple(map(np.array, zip(*seen, strict=True)))
+def read_vertices(path: Path) -> np.ndarray:
+    """The face's vertices (n, 3), in mm in the camera's axes."""
+    with path.open() as file:
+        lines = islice((line for line in file if line.startswith("v ")), FACE_VERTICES)
+        return np.loadtxt(lines, usecols=(1, 2, 3)) * TO_CAMERA_AXES
 
 
-def standardise(shapes: np.ndarray) -> np.ndarray:
-    """Shapes (n, points, 3) with their rigid points about zero and their pupils 63 mm apart."""
-    pupils = shapes[:, markup.LEFT_EYE].mean(axis=1) - shapes[:, markup.RIGHT_EYE].mean(axis=1)
-    centred = shapes - shapes[:, RIGID].mean(axis=1, keepdims=True)
-    return centred * (PUPILS_MM / np.linalg.norm(pupils, axis=1))[:, None, None]
+def read_face_kit(folder: Path) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The mean face (n, 3), its independent deviations (m, n, 3), and the landmarks' vertices."""
+    neutral = read_vertices(folder / "generic_neutral_mesh.obj")
+
+    def deviation(name: str) -> np.ndarray:
+        files = [*folder.glob(f"{name}_[LR].obj")] or [folder / f"{name}.obj"]
+        return np.sum([read_vertices(file) - neutral for file in files], axis=0)
+
+    deviations = [deviation(f"identity{number:03}") for number in range(IDENTITIES)]
+    deviations += [spread * deviation(name) for name, spread in EXPRESSIONS.items()]
+    landmarks = json.loads((folder / "vertex_indices.json").read_text())["idx_to_landmark_verts"]
+    for point, (x, y) in MOVES.items():
+        landmarks[point] = nearest(neutral, neutral[landmarks[point]] + (x, y, 0))
+        landmarks[MIRROR[point]] = nearest(neutral, neutral[landmarks[point]] * FLIP)
+    return neutral + MEAN_SMILE * deviation("mouthSmile"), np.array(deviations), np.array(landmarks)
 
 
-def build(labels: np.ndarray, meshes: np.ndarray, rotations: np.ndarray) -> dict[str, np.ndarray]:
-    frontal = Rotation.from_matrix(rotations).magnitude() < np.radians(12)
-    gaps = labels[frontal, :, None] - meshes[frontal, None, :, :2]
-    nearest = np.linalg.norm(gaps, axis=-1).mean(axis=0).argmin(axis=1)
-    labelled = np.concatenate([labels, meshes[:, nearest, 2:]], axis=2)
-    upright = np.concatenate([labelled, meshes], axis=1) @ rotations
-    shapes = standardise(upright)
-    # A turned face's jaw is labelled on its outline, so the jaw follows the mesh instead.
-    on_mesh = shapes[:, markup.POINTS + nearest[:17]]
-    shapes[:, :17] = on_mesh + (shapes[frontal, :17] - on_mesh[frontal]).mean(axis=0)
+def nearest(vertices: np.ndarray, place: np.ndarray) -> int:
+    return int(np.linalg.norm(vertices - place, axis=1).argmin())
 
-    flipped = shapes * (-1, 1, 1)
-    mean = shapes.mean(axis=0)[markup.POINTS :]
-    twin = np.linalg.norm(mean[:, None] - mean * (-1, 1, 1), axis=-1).argmin(axis=1)
-    shapes = np.concatenate([shapes, flipped[:, [*markup.MIRROR, *(markup.POINTS + twin)]]])
-    mean = shapes.mean(axis=0)
-    deviations = (shapes - mean).reshape(len(shapes), -1)
-    mixes = np.linalg.svd(deviations[:, : 3 * markup.POINTS], full_matrices=False)[0]
-    basis = (mixes[:, :DEVIATIONS].T @ deviations / np.sqrt(len(shapes))).reshape(-1, *mean.shape)
-    modes = np.concatenate([[mean - mean[: markup.POINTS].mean(axis=0)], basis]).transpose(0, 2, 1)
 
-    noise = np.full(markup.POINTS, 1.5)
+def point_noise() -> np.ndarray:
+    noise = np.full(POINTS, 1.7)
     noise[[*markup.RIGHT_BROW, *markup.LEFT_BROW]] = 3
-    noise[list(markup.JAW)] = 4
-    noise[[37, 38, 43, 44]] = 20  # the upper lids blink
-    noise[[55, 56, 57, 58, 59, 65, 66, 67]] = 4
-    return {
-        "modes": modes[..., : markup.POINTS].astype(np.float32),
-        "relief": modes.astype(np.float32),
-        "noise": noise.astype(np.float32),
-    }
+    noise[list(JAW)] = 4.5
+    noise[markup.UPPER_LIDS] = 20  # they blink
+    noise[markup.LEFT_MOUTH_CORNER + 1 : markup.INNER_LIPS[0]] = noise[markup.LOWER_LIP] = 4
+    return noise
 
 
-def flat_faces(data: Path, faces: list[Sample]) -> tuple[np.ndarray, np.ndarray]:
-    """Points and their visibility: labelled faces, and model-labelled ones for real profiles."""
-    landmarker = Landmarker()
-    wild = (
-        landmarker.fit(read_photo(path), box)
-        for path, box in read_boxes(data / "wild" / "boxes.csv")
+def surface_vertices(mean: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
+    """The jaw, and the foremost vertex in each cell of a grid that reaches up the forehead."""
+    points = mean[landmarks, :2]
+    forehead = points[[*markup.RIGHT_BROW, *markup.LEFT_BROW]] - (0, FOREHEAD_MM)
+    inside = Delaunay(np.concatenate([points, forehead])).find_simplex(mean[:, :2]) >= 0
+    inside &= mean[:, 2] < mean[landmarks, 2].max()
+    by_depth = np.flatnonzero(inside)[mean[inside, 2].argsort()]
+    cells = np.round(mean[by_depth, :2] / SURFACE_SPACING_MM).astype(int)
+    return np.union1d(
+        by_depth[np.unique(cells, axis=0, return_index=True)[1]], landmarks[list(JAW)]
     )
-    rows = [(face.points, face.visibility) for face in wild if face.score > 0.95]
-    rows += [(face.points, np.ones(markup.POINTS)) for face in faces]
-    return tuple(map(np.array, zip(*rows, strict=True)))
 
 
-def common_face(faces: list[Sample]) -> dict[str, np.ndarray]:
-    """What `tracker.tracking.identity` needs: a grid that bends with the points, and its mean."""
-    mean = np.mean([registered(face.points) for face in faces], axis=0)
-    places = np.stack(np.meshgrid(np.linspace(14, 81, SIDE), np.linspace(4, 82, SIDE)), axis=-1)
-    spline = RBFInterpolator(mean, np.eye(markup.POINTS), smoothing=300)
-    grid = spline(places.reshape(-1, 2)).astype(np.float32)
-    textures = [texture(ArrayPicture(face.image()), face.points, grid) for face in faces]
-    return {"grid": grid, "texture": np.mean(textures, axis=0)}
+def standardised(shapes: np.ndarray) -> np.ndarray:
+    """A mean and its deviations (1 + m, n, 3), whose first 68 vertices are the landmarks.
+
+    Every face that they can make gets its landmarks' mean at zero, and its pupils 63 mm apart.
+    """
+    shapes = shapes - shapes[:, :POINTS].mean(axis=1, keepdims=True)
+    pupils = (shapes[:, markup.LEFT_EYE, 0] - shapes[:, markup.RIGHT_EYE, 0]).mean(axis=1)
+    shapes[1:] -= (pupils[1:] / pupils[0])[:, None, None] * shapes[0]
+    return shapes * PUPILS_MM / pupils[0]
+
+
+def principal_components(shapes: np.ndarray, noise: np.ndarray) -> np.ndarray:
+    """The mean, and the mixes of deviations that move the landmarks most against their noise."""
+    mean, deviations = shapes[0], shapes[1:]
+    weights = 1 / noise[:, None]
+    moves = (deviations[:, :POINTS] * weights).reshape(len(deviations), -1)
+    # The fit has its own scale and shift, so no component is spent on those.
+    free = np.reshape([mean[:POINTS] * weights, *(axis * weights for axis in np.eye(3))], (4, -1))
+    moves -= moves @ np.linalg.pinv(free) @ free
+    mixes = np.linalg.svd(moves, full_matrices=False)[0][:, :COMPONENTS]
+    return np.concatenate([[mean], np.tensordot(mixes.T, deviations, 1)])
+
+
+def outline(mean: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
+    """(views, 17, 3): the move of each far jaw point to the cheek's outline at its own height."""
+    front, moves = mean[:FRONT_VERTICES], np.zeros((VIEWS, len(JAW), 3))
+    mouth_corner = mean[landmarks[markup.RIGHT_MOUTH_CORNER], 0]
+    for point in JAW[:CHIN]:
+        start = mean[landmarks[point]]
+        level = (abs(front[:, 1] - start[1]) < 2.5) & (front[:, 2] <= start[2])
+        # Lips and nose stand out further in profile, but are no part of the jaw's line.
+        cheek = front[level & (front[:, 0] <= max(start[0], mouth_corner))]
+        for view, sin_yaw in enumerate(np.linspace(-1, 1, VIEWS)):
+            if sin_yaw > 0:
+                reach = -cheek[:, 0] * np.sqrt(1 - sin_yaw**2) - cheek[:, 2] * sin_yaw
+                soft_max = np.exp((reach - reach.max()) / 0.5)
+                moves[view, point] = np.average(cheek, axis=0, weights=soft_max) - start
+    return moves + moves[::-1, ::-1] * FLIP
+
+
+def build(folder: Path) -> dict[str, np.ndarray]:
+    mean, deviations, landmarks = read_face_kit(folder)
+    kept = np.concatenate([landmarks, surface_vertices(mean, landmarks)])
+    # With each deviation's mirror image beside it, a mirrored face gets the mirrored pose.
+    twins = [nearest(mean, vertex * FLIP) for vertex in mean[kept]]
+    both = np.concatenate([deviations[:, kept], deviations[:, twins] * FLIP]) / np.sqrt(2)
+    noise = point_noise()
+    basis = principal_components(standardised(np.concatenate([[mean[kept]], both])), noise)
+    scale = np.ptp(basis[0, :POINTS, 0]) / np.ptp(mean[landmarks, 0])
+    shapes = {
+        "basis": basis[:, :POINTS],
+        "surface": basis[:, POINTS:],
+        "outline": scale * outline(mean, landmarks),
+    }
+    arrays = {name: shape.transpose(0, 2, 1) for name, shape in shapes.items()} | {"noise": noise}
+    return {name: array.astype(np.float32) for name, array in arrays.items()}
 
 
 if __name__ == "__main__":
-    data = Path(sys.argv[1])
-    training, _ = split_by_photo(read_dataset([data / "300w" / "train"]))
-    arrays = build(*observe(data, training)) | common_face(training)
-    arrays["modes"] = refined(arrays["modes"], arrays["noise"], *flat_faces(data, training))
-    ModelFile("head", {}, arrays).write(shipped_file("head.npz"))
+    ModelFile("head", {}, build(Path(sys.argv[1]) / "FaceXModel")).write(shipped_file("head.npz"))

@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 
 from tracker import Face, Mode, Pose
-from tracker.pose.head import head_model
+from tracker.pose.model import head_model
 
 LEAR = [sys.executable, "-m", "tracker"]
 
@@ -51,7 +51,7 @@ def turn(axis, degrees):
 
 def make_face(centre=(320, 240), scale=1.5, *, id=0, rotation=None, at=(0, 0, 600), **fields):
     usual = {
-        "points": (head_model()[0][0, :2].T * scale + centre).astype(np.float32),
+        "points": (head_model().basis[0, :2].T * scale + centre).astype(np.float32),
         "confidence": np.ones(68, np.float32),
         "visibility": np.ones(68, np.float32),
         "score": 0.9,

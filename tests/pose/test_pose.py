@@ -1,30 +1,46 @@
+from itertools import islice
+
 import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.interpolate import interp1d
 from scipy.spatial.transform import Rotation
 
-from tracker import Camera, InputError, Landmarker, head_pose
+from tracker import Camera, InputError, Landmarker, head_pose, open_video
 from tracker.media.frame import ArrayFrame
-from tracker.pose.head import head_model
+from tracker.markup import LEFT_EYE, MIRROR, RIGHT_EYE
+from tracker.pose.head import estimate_head
+from tracker.pose.model import head_model
 
-FACE = head_model()[0][0].T
+FACE = head_model().basis[0].T
 VGA = (640, 480)
 
 
-def projected(angles, place, size=VGA, camera=None, face=FACE):
-    """The face seen at pitch, yaw and roll `angles`, from `place` in mm."""
-    camera = camera or Camera()
-    turn = Rotation.from_euler("XYZ", angles, degrees=True).as_rotvec()
+def posed(angles, place, face=FACE):
+    """The face at pitch, yaw and roll `angles` and at `place` in mm, its far jaw on the outline."""
+    turn, outline = Rotation.from_euler("XYZ", angles, degrees=True), head_model().outline
+    sin_yaw = -turn.inv().apply(place)[0] / np.linalg.norm(place)
+    face = face.astype(float)
+    face[:17] += interp1d(np.linspace(-1, 1, len(outline)), outline, axis=0)(sin_yaw).T
+    return turn.apply(face) + place
+
+
+def in_picture(solid, size=VGA, camera=None):
+    camera, zero = camera or Camera(), np.zeros(3)
     distortion = np.array(camera.distortion or [0.0] * 4)
-    return cv2.projectPoints(
-        face.astype(float), turn, np.array(place, float), camera.matrix(*size), distortion
-    )[0][:, 0]
+    lens = camera.matrix(*size), distortion
+    return cv2.projectPoints(solid.astype(float), zero, zero, *lens)[0][:, 0]
 
 
-def angles_of(pose):
-    return np.array([pose.pitch, pose.yaw, pose.roll])
+def projected(angles, place, size=VGA, camera=None, face=FACE):
+    return in_picture(posed(angles, place, face), size, camera)
+
+
+def solid_of(points, camera=None):
+    ones = np.ones(68, np.float32)
+    return estimate_head(points.astype(np.float32), ones, camera or Camera(), *VGA, 1.0)[1]
 
 
 @pytest.mark.parametrize("size", [VGA, (1920, 1080)])
@@ -32,7 +48,7 @@ def angles_of(pose):
 @pytest.mark.parametrize("angles", [*(20 * np.eye(3)), *(-20 * np.eye(3))])
 def test_each_angle_has_its_sign_anywhere_in_the_picture(size, place, angles):
     pose = head_pose(projected(angles, place, size), size)
-    assert angles_of(pose) == pytest.approx(angles, abs=3)
+    assert pose.angles == pytest.approx(angles, abs=3)
     assert pose.translation == pytest.approx(place, abs=25)
 
 
@@ -44,7 +60,7 @@ def test_the_signs_mean_what_the_docs_say():
     assert clockwise[45, 1] > clockwise[36, 1] + 5
 
 
-@given(pitch=st.floats(-35, 35), yaw=st.floats(-65, 65), roll=st.floats(-180, 180))
+@given(pitch=st.floats(-35, 35), yaw=st.floats(-110, 110), roll=st.floats(-180, 180))
 def test_any_rotation_is_recovered(pitch, yaw, roll):
     pose = head_pose(projected((pitch, yaw, roll), (50, 20, 900)), VGA)
     truth = Rotation.from_euler("XYZ", (pitch, yaw, roll), degrees=True)
@@ -63,6 +79,56 @@ def test_a_known_camera_is_used(camera):
     assert head_pose(points, VGA).translation != pytest.approx((250, 90, 900), abs=25)
 
 
+@pytest.mark.parametrize("yaw", [-100, 100])
+@pytest.mark.parametrize("roll", [0, 175])
+def test_a_head_past_profile_keeps_its_roll(yaw, roll):
+    pose = head_pose(projected((0, yaw, roll), (0, 0, 5000)), VGA)
+    assert pose.angles == pytest.approx((0, yaw, roll), abs=3)
+
+
+def test_the_upright_face_in_profile_of_a_real_clip(data):
+    frame = next(islice(open_video(data / "video" / "scene_cuts.mp4"), 241, None))
+    pose = max((face.pose for face in Landmarker().detect(frame)), key=lambda pose: pose.yaw)
+    assert pose.yaw > 80 and abs(pose.pitch) < 90 and abs(pose.roll) < 90
+    assert pose.rotation[1, 1] > 0.95
+
+
+@given(seed=st.integers(0, 1000), yaw=st.floats(-80, 80))
+def test_a_mirrored_face_has_the_mirrored_pose(seed, yaw):
+    points = projected((10, yaw, 5), (60, 0, 600)) + np.random.default_rng(seed).normal(size=(68, 2))
+    pitch, yaw, roll = head_pose(points, VGA).angles
+    mirrored = head_pose(points[MIRROR] * (-1, 1) + (VGA[0], 0), VGA)
+    assert mirrored.angles == pytest.approx((pitch, -yaw, -roll), abs=0.2)
+
+
+@given(pitch=st.floats(-30, 30), yaw=st.floats(-80, 80), roll=st.floats(-180, 180))
+def test_the_3d_points_are_recovered(pitch, yaw, roll):
+    truth = posed((pitch, yaw, roll), (120, -60, 900))
+    found = solid_of(in_picture(truth))
+    assert found.mean(axis=0) == pytest.approx(truth.mean(axis=0), abs=30)
+    assert found - found.mean(axis=0) == pytest.approx(truth - truth.mean(axis=0), abs=6)
+
+
+@pytest.mark.parametrize("camera", [Camera(fov=90), Camera(500, distortion=(-0.2, 0.05, 0, 0))])
+def test_the_3d_points_project_onto_the_points(camera):
+    points = projected((10, -25, 5), (200, 90, 700), camera=camera)
+    points += np.random.default_rng(0).normal(0, 2, points.shape)
+    assert in_picture(solid_of(points, camera), camera=camera) == pytest.approx(points, abs=0.05)
+
+
+@pytest.mark.parametrize("model", ["default", "lgbp", "ferns"])
+def test_a_real_face_has_3d_points_in_mm_in_the_cameras_axes(portrait, model):
+    face = Landmarker(model).detect(portrait)[0]
+    solid = face.points_3d
+    assert solid.dtype == np.float32 and solid.shape == (68, 3) and not solid.flags.writeable
+    assert in_picture(solid, (512, 600)) == pytest.approx(face.points, abs=0.01)
+    across = solid[[*LEFT_EYE]].mean(axis=0) - solid[[*RIGHT_EYE]].mean(axis=0)
+    assert across[0] == pytest.approx(63, abs=4)  # the subject's left is at greater x
+    assert solid[8, 1] > solid[27, 1] + 80  # the chin is at greater y
+    assert 0 < solid[30, 2] < solid[[0, 16], 2].min() - 50  # the nose is nearer than the ears
+    assert solid.mean(axis=0) == pytest.approx(face.pose.translation, abs=4)
+
+
 def test_talking_and_blinking_do_not_move_the_pose():
     talking = FACE.copy()
     talking[[55, 56, 57, 58, 59, 65, 66, 67], 1] += 12
@@ -71,7 +137,7 @@ def test_talking_and_blinking_do_not_move_the_pose():
     still, moved = (
         head_pose(projected((5, 15, 0), (0, 0, 600), face=f), VGA) for f in (FACE, talking)
     )
-    assert angles_of(moved) == pytest.approx(angles_of(still), abs=1)
+    assert moved.angles == pytest.approx(still.angles, abs=1)
     assert moved.translation == pytest.approx(still.translation, abs=5)
 
 
@@ -89,7 +155,7 @@ def test_pixels_that_are_not_square_do_not_skew_the_pose(portrait):
         0, 0.0, cv2.resize(tilted, (360, 600), interpolation=cv2.INTER_AREA), 512 / 360
     )
     square, narrow = (Landmarker().detect(image)[0].pose for image in (tilted, squeezed))
-    assert angles_of(narrow) == pytest.approx(angles_of(square), abs=2)
+    assert narrow.angles == pytest.approx(square.angles, abs=2)
     assert narrow.translation == pytest.approx(square.translation, abs=8)
 
 

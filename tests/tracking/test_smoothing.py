@@ -4,10 +4,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tracker.markup import lid_opening
-from tracker.pose.head import head_model
+from tracker.pose.model import head_model
 from tracker.tracking.smoothing import Smoother
 
-FACE = head_model()[0][0, :2].T + 300
+FACE = head_model().basis[0, :2].T + 300
 NOISE = 0.15
 
 

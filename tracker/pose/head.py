@@ -1,6 +1,4 @@
-"""Head pose from 68 points."""
-
-import functools
+"""Head pose and 3D points from 68 points."""
 
 import cv2
 import numpy as np
@@ -9,16 +7,9 @@ from numpy.typing import ArrayLike
 from tracker.errors import InputError
 from tracker.face import Pose
 from tracker.markup import POINTS
-from tracker.model_file import read_model_file, shipped_file
 from tracker.pose.camera import Camera, checked_camera
 from tracker.pose.fitting import fit_head
-
-
-@functools.cache
-def head_model() -> tuple[np.ndarray, np.ndarray]:
-    """The 3D face: its mean and deviations (1 + k, 3, 68), and each point's noise, in mm."""
-    file = read_model_file(shipped_file("head.npz"))
-    return file.array("modes", np.float32, None, 3, POINTS), file.array("noise", np.float32, POINTS)
+from tracker.pose.model import head_model
 
 
 def head_pose(
@@ -64,5 +55,5 @@ def estimate_head(
         )
         points = straight.reshape(POINTS, 2)
     intrinsics = camera.intrinsics(width, height, pixel_aspect)
-    fit = fit_head(points, confidence, intrinsics, *head_model())
+    fit = fit_head(points, confidence, intrinsics, head_model())
     return Pose(fit.rotation, fit.translation), fit.points_3d

@@ -19,11 +19,10 @@ NOVEL = 0.8
 
 @functools.cache
 def _common_face() -> tuple[np.ndarray, np.ndarray]:
-    """A grid over the face, as weights (1024, 68) on its points; and everyone's mean `texture`."""
-    file = read_model_file(shipped_file("head.npz"))
-    return file.array("grid", np.float32, SIDE**2, POINTS), file.array(
-        "texture", np.float32, SIDE**2
-    )
+    """A grid over the face, as weights (1024, 68) on its points; and the unit mean `texture`."""
+    file = read_model_file(shipped_file("signature.npz"))
+    grid = file.array("grid", np.float32, SIDE**2, POINTS)
+    return grid, _unit(file.array("texture", np.float32, SIDE**2))
 
 
 def texture(picture: Picture, points: np.ndarray, grid: np.ndarray) -> np.ndarray:
@@ -46,7 +45,8 @@ def texture(picture: Picture, points: np.ndarray, grid: np.ndarray) -> np.ndarra
 def signature(picture: Picture, points: np.ndarray) -> np.ndarray:
     """How the face differs from everyone's, as a unit vector."""
     grid, common = _common_face()
-    return _unit(texture(picture, points, grid) - common)
+    own = texture(picture, points, grid)
+    return _unit(own - (own @ common) * common)
 
 
 def _unit(vector: np.ndarray) -> np.ndarray:

@@ -1,6 +1,5 @@
 """New head poses from one photo: the 3D face gives each pixel a depth, and the picture turns."""
 
-import functools
 import math
 
 import cv2
@@ -11,10 +10,9 @@ from scipy.spatial import ConvexHull
 
 from tracker.face import Pose
 from tracker.kernel import kernel
-from tracker.markup import POINTS
-from tracker.model_file import read_model_file, shipped_file
+from tracker.markup import JAW, POINTS
 from tracker.pose.fitting import fit_head
-from tracker.pose.head import head_model
+from tracker.pose.model import head_model, head_surface
 from tracker.training.data.views import CANVAS, MIDDLE, View, view_of
 
 _FOCAL = 1e4  # as good as a parallel projection
@@ -22,26 +20,17 @@ _FOCAL = 1e4  # as good as a parallel projection
 _SLIDES_TO = ((39, 31, 31, 49, 59, 58, 58, 57), (42, 35, 35, 53, 55, 56, 56, 57))
 
 
-@functools.cache
-def _relief() -> tuple[np.ndarray, np.ndarray]:
-    """A dense 3D face's mean and deviations: its 68 points, and its surface."""
-    modes = read_model_file(shipped_file("head.npz")).array("relief", np.float32, None, 3, None)
-    return modes[..., :POINTS].copy(), modes[..., POINTS:]
-
-
 class Head:
     """A face on the canvas with a depth, in pixels, at every pixel."""
 
     def __init__(self, points: np.ndarray) -> None:
         camera = (_FOCAL, _FOCAL, MIDDLE, MIDDLE)
-        landmarks, surface = _relief()
-        rotation, place, mix, _ = fit_head(
-            points, np.ones(POINTS, np.float32), camera, landmarks, head_model()[1]
-        )
-        self.yaw = Pose(rotation, place).yaw
-        self.mm = _FOCAL / place[2]
-        vertices = (rotation @ np.tensordot([1, *mix], surface, 1)).T * self.mm
-        vertices[:, :2] += place[:2] * self.mm + MIDDLE
+        fit = fit_head(points, np.ones(POINTS, np.float32), camera, head_model())
+        self.yaw = Pose(fit.rotation, fit.translation).yaw
+        self.mm = _FOCAL / fit.translation[2]
+        surface = np.tensordot([1, *fit.coefficients], head_surface(), 1)
+        vertices = (fit.rotation @ surface).T * self.mm
+        vertices[:, :2] += fit.translation[:2] * self.mm + MIDDLE
         self.depth = _depth_map(vertices, self.mm)
 
     def turned(self, view: View, yaw: float, pitch: float, backdrop: np.ndarray) -> View:
@@ -56,7 +45,7 @@ class Head:
         points, slides = _turn(points, 0, yaw), _turn(slides, 0, yaw)
 
         behind = points[:, 2] - _at(cv2.blur(depth, (3, 3)), points)
-        visible = behind < np.where(np.arange(POINTS) < 17, 45, 14) * self.mm
+        visible = behind < np.where(np.arange(POINTS) < len(JAW), 45, 14) * self.mm
         # The far side of the jaw is labelled where the cheek meets the background.
         outermost = (slides[..., 0] * np.sign(yaw)).argmin(axis=1)
         points[np.arange(16, 8, -1) if yaw < 0 else np.arange(8)] = slides[np.arange(8), outermost]
