@@ -9,8 +9,8 @@ from scipy.interpolate import interp1d
 from scipy.spatial.transform import Rotation
 
 from tracker import Camera, InputError, Landmarker, head_pose, open_video
-from tracker.media.frame import ArrayFrame
 from tracker.markup import LEFT_EYE, MIRROR, RIGHT_EYE
+from tracker.media.frame import ArrayFrame
 from tracker.pose.head import estimate_head
 from tracker.pose.model import head_model
 
@@ -95,7 +95,9 @@ def test_the_upright_face_in_profile_of_a_real_clip(data):
 
 @given(seed=st.integers(0, 1000), yaw=st.floats(-80, 80))
 def test_a_mirrored_face_has_the_mirrored_pose(seed, yaw):
-    points = projected((10, yaw, 5), (60, 0, 600)) + np.random.default_rng(seed).normal(size=(68, 2))
+    points = projected((10, yaw, 5), (60, 0, 600)) + np.random.default_rng(seed).normal(
+        size=(68, 2)
+    )
     pitch, yaw, roll = head_pose(points, VGA).angles
     mirrored = head_pose(points[MIRROR] * (-1, 1) + (VGA[0], 0), VGA)
     assert mirrored.angles == pytest.approx((pitch, -yaw, -roll), abs=0.2)

@@ -51,6 +51,7 @@ FIELDS = (
         name="rotation",
         dtype=np.float64,
     ),
+    Field("points_3d", per_axis("X", "Y", "Z"), 2, order="F"),
 )
 FACE_FIELDS = tuple(field for field in FIELDS if not isinstance(field, Alias))
 
