@@ -9,15 +9,15 @@ from tracker import Camera, Pose, Tracker, open_video
 
 # Points that talking hardly moves, and their places on a typical head, in mm.
 HEAD = {
-    0: (-70, -31, 55),  # the jaw's ends
-    16: (70, -31, 55),
-    36: (-44, -37, 6),  # the eyes' corners
-    39: (-19, -36, 1),
-    42: (19, -36, 1),
-    45: (44, -37, 6),
-    27: (0, -41, -16),  # the nose's root, tip and base
-    30: (0, -7, -40),
-    33: (0, 8, -23),
+    0: (-71, -35, 56),  # the jaw's ends
+    16: (71, -35, 56),
+    36: (-43, -36, 8),  # the eyes' corners
+    39: (-18, -34, 2),
+    42: (18, -34, 2),
+    45: (43, -36, 8),
+    27: (0, -39, -13),  # the nose's root, tip and base
+    30: (0, -7, -35),
+    33: (0, 9, -21),
 }
 head = np.array(list(HEAD.values()), np.float32)
 
