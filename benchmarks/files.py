@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from benchmarks.common import options, table
 from tracker import Tracker, open_video
-from tracker.batch.job import writer
+from tracker.batch.outputs import writer
 from tracker.batch.request import Job
 from tracker.media.write.encoder import X264_OPTIONS
 from tracker.media.yuv import YuvFrame
@@ -132,15 +132,16 @@ def writers(large: Path, small: Path) -> None:
             yield YuvFrame(index, index / 25, frame.planes, frame.tags), faces
 
     def write(kind: str, count: int) -> None:
+        (folder := small.with_name(f"{kind}{count}")).mkdir()
         with open_video(small) as video:
-            run(results(count), [writer(kind, small.with_name(f"{kind}{count}"), job, video)])
+            run(results(count), [writer(kind, folder, job, video)])
 
     def read(count: int) -> None:
         read_csv(next(small.with_name(f"csv{count}").iterdir()))
 
     def page(count: int) -> None:
-        digest = next(small.with_name("report500").rglob("*.json"))
-        write_report([Entry("a.mp4", digest, None)] * (count // 10), small.with_suffix(".html"))
+        digest = next(small.with_name("report500").rglob("digest.*"))
+        write_report([Entry("a.mp4", digest, None)] * (count // 10), [], small.with_suffix(".html"))
 
     kinds = ("csv", "jsonl", "parquet", "pts", "overlay", "report")
     works = {f"Writing: {kind}": lambda count, kind=kind: write(kind, count) for kind in kinds}

@@ -6,6 +6,7 @@ import sys
 import time
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 
 from tests.clips import LEAR, lear, scenes, table, visible, write_clip
@@ -95,7 +96,33 @@ def test_a_full_disk_leaves_no_file_that_looks_finished(study, tmp_path):
 
     done = lear("track", study / "a.mp4", "-o", tmp_path, preexec_fn=limit)
     assert done.returncode == 1 and "a.mp4: cannot write" in done.stderr
-    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert not [path for path in tmp_path.rglob("*") if path.is_file() and path.stat().st_size]
+
+
+def test_a_disk_that_only_the_overlay_fills_still_gets_the_table(tmp_path):
+    import resource
+
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    noise = np.random.default_rng(0).integers(0, 255, (12, 240, 320, 3), np.uint8)
+    clip, out = write_clip(tmp_path / "a.mp4", list(noise)), tmp_path / "out"
+    done = lear("track", clip, "-o", out, preexec_fn=limit)
+    assert done.returncode == 1 and "only the overlay was left out" in done.stderr
+    assert visible(out) == ["a.csv"] and len(table(out / "a.csv")) == 12
+
+
+def test_two_commands_for_one_result_take_turns(study, tmp_path):
+    command = (*LEAR, "track", study / "a.mp4", "-o", tmp_path)
+    with running(*command) as first:
+        writer = wait_for(lambda: caught_writing([psutil.Process(first.pid)]))
+        writer.suspend()
+        with running(*command) as second:
+            assert "waiting for another command" in second.stderr.readline()
+            writer.resume()
+            assert first.communicate()[0].startswith("1 done")
+            assert second.communicate()[0].startswith("0 done, 1 skipped")
+    assert visible(tmp_path) == ["a.csv", "a.overlay.mp4"]
 
 
 def test_a_cluster_finishes_the_batch_when_one_of_two_workers_dies(study, tmp_path):

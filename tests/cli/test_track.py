@@ -1,4 +1,3 @@
-import itertools
 import json
 import os
 import shutil
@@ -10,7 +9,6 @@ from typer.testing import CliRunner
 
 from tests.clips import RATE, SCENE, cut, difference, scenes, table, visible, write_clip
 from tracker import InputError, open_video, track_file
-from tracker.batch import manifest as record
 from tracker.batch.redraw import redraw
 from tracker.cli.main import app
 
@@ -78,60 +76,6 @@ def test_a_small_face_beside_a_large_one_is_found_in_a_photo(track, tmp_path, ou
     assert [float(row["x_30"]) > 1000 for row in table(out / "a.csv")] == [False, True]
 
 
-def test_a_rerun_that_stops_while_replacing_pts_files_can_go_on(track, clip, out, monkeypatch):
-    def stopping(unfinished, target):
-        if next(moves) % 8 == 7:
-            raise KeyboardInterrupt
-        finish(unfinished, target)
-
-    options = (clip, "--no-overlay", "--format", "pts")
-    track(*options)
-    moves, finish = itertools.count(), record.finish
-    with monkeypatch.context() as patch:
-        patch.setattr(record, "finish", stopping)
-        for _ in range(2):
-            track(*options, "--end", 0.6, code=130)
-    track(*options, "--end", 0.6)
-    assert len(list((out / "talk_pts").iterdir())) == len(table(out / "talk.csv")) == 15
-
-
-def test_labels_made_elsewhere_are_never_overwritten(track, tmp_path):
-    cv2.imwrite(str(tmp_path / "a.jpg"), SCENE)
-    (tmp_path / "a.pts").write_text("by hand")
-    result = track(tmp_path / "a.jpg", "--format", "pts", out=tmp_path, code=1)
-    assert "will not overwrite" in result.stderr and (tmp_path / "a.pts").read_text() == "by hand"
-
-
-def test_a_table_made_elsewhere_is_never_overwritten(track, clip, tmp_path):
-    (tmp_path / "talk.csv").write_text("trial,rating")
-    assert "made elsewhere" in track(clip, out=tmp_path, code=1).stderr
-    assert (tmp_path / "talk.csv").read_text() == "trial,rating"
-
-
-def test_an_edited_table_is_kept_when_it_is_made_again(track, clip, out):
-    track(clip, "--no-overlay")
-    original = (out / "talk.csv").read_text()
-    for note in ("first", "second"):
-        (out / "talk.csv").write_text(original + note)
-        track(clip, "--no-overlay")
-    texts = [(out / name).read_text() for name in visible(out)]
-    assert texts == [original, original + "first", original + "second"]
-
-
-def test_a_later_command_keeps_the_results_of_another_input_of_that_name(
-    track, clip, out, tmp_path
-):
-    for folder in ("copy", "other"):
-        (tmp_path / folder).mkdir()
-    other = write_clip(tmp_path / "other" / "talk.mkv", scenes(5))
-    track(shutil.copy(clip, tmp_path / "copy"), "--no-overlay")
-    track(clip, "--no-overlay")
-    assert f"the results of {clip}" in track(other, code=1).stderr
-    assert len(table(out / "talk.csv")) == 30
-    (out / "talk.csv").unlink()
-    track(other)
-
-
 def test_draw_keeps_the_rate_of_numbered_pictures_and_needs_their_numbers(track, tmp_path, out):
     (take := tmp_path / "take").mkdir()
     for number, image in enumerate(scenes(4)):
@@ -164,12 +108,9 @@ def test_only_what_was_done_with_the_same_input_and_settings_is_skipped(track, c
     assert not redone("--format", "jsonl", "--report")
     assert visible(out) == ["report.html", "talk.csv", "talk.jsonl"]
     assert redone("--no-smooth") and redone()
-    cut(out / "talk.csv")
-    assert redone()
-    status = clip.stat()
-    clip.write_bytes(clip.read_bytes().replace(b"Lavf", b"Lava"))
-    os.utime(clip, ns=(status.st_atime_ns, status.st_mtime_ns))
+    os.utime(clip, (0, 0))
     assert redone() and not redone()
+    assert visible(out) == ["earlier-1/talk.jsonl", "report.html", "talk.csv"]
 
 
 def test_a_cut_file_keeps_its_rows_and_is_tried_again(track, clip, out):

@@ -38,7 +38,7 @@ def test_the_digest_finds_the_people_the_gap_and_the_worst_frame(digest):
 def test_the_page_stands_alone_and_names_stay_text(tmp_path, digest):
     name = '<img src=x onerror="alert(1)">&amp;.mp4'
     entries = [Entry(name, digest, None), Entry("\udcff.mp4", None, f"{name}: the file is empty")]
-    write_report(entries, tmp_path / "report.html")
+    write_report(entries, [], tmp_path / "report.html")
     page, texts, links = (tmp_path / "report.html").read_text(encoding="utf-8"), [], []
 
     class Reader(HTMLParser):

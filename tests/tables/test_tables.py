@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.clips import SCENE, made_up_face, table
-from tracker import InputError
+from tracker import InputError, __version__
 from tracker.media.frame import ArrayFrame
 from tracker.pipeline.loop import run
 from tracker.tables.reader import read_csv
@@ -57,6 +57,7 @@ def test_json_lines_are_strict_json_one_a_frame(tmp_path):
     run(RESULTS, [JsonLinesWriter(tmp_path / "a.jsonl", 'nan "é"')])
     lines = (tmp_path / "a.jsonl").read_text().splitlines()
     first, second = (json.loads(line, parse_constant=pytest.fail) for line in lines)
+    assert second.pop("release") == __version__
     assert second == {"format": 1, "source": 'nan "é"', "frame": 2, "timestamp": 0.04, "faces": []}
     face, modeless = first["faces"]
     assert np.allclose(face["points"], FACE.points, atol=1e-3)

@@ -1,58 +1,70 @@
 """Jobs on a Dask cluster whose workers see the same files as this machine."""
 
-from collections.abc import Generator, Sequence
+import pickle
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
-from pathlib import Path
+from typing import Any
 
 from distributed import Client, KilledWorker, as_completed
 from distributed.comm import resolve_address
 
+from tracker.batch.provenance import build, own_models
 from tracker.batch.request import Job, Outcome, Request
-from tracker.batch.workers import crashed
 from tracker.errors import LearError
-from tracker.shipped import LANDMARK_MODELS
+from tracker.urls import redacted
 
 CONNECT_SECONDS = 15
 
 
-def run_on_cluster(
-    jobs: Sequence[Job], request: Request, address: str
-) -> Generator[Outcome, None, None]:
-    """Outcomes as they come. Dask gives the jobs of a worker that dies to the others."""
-    model = request.settings.model
-    if model not in LANDMARK_MODELS:
-        request = replace(
-            request, settings=replace(request.settings, model=str(Path(model).absolute()))
-        )
+def connect(address: str) -> Client:
     try:
         resolve_address(address)  # given a malformed one, the client hangs on closing
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
-        raise LearError(f"no Dask scheduler answers at {address}") from error
-    with client:
-        futures = {
-            client.submit(
-                _process,
-                Job(job.source.absolute(), job.folder.absolute(), job.name),
-                request,
-                pure=False,
-            ): job
-            for job in jobs
-        }
-        for future in as_completed(futures, loop=client.loop):
-            job = futures.pop(future)
-            try:
-                yield replace(future.result(), job=job)
-            except KilledWorker:
-                yield crashed(job)
-            except LearError:
-                raise
-            except Exception as error:
-                cause = str(error).partition("\n")[0]
-                yield Outcome(job, error=f"{job.source}: the cluster failed on it: {cause}")
+        raise LearError(f"no Dask scheduler answers at {redacted(address)}") from error
 
 
-def _process(job: Job, request: Request) -> Outcome:
-    from tracker.batch.job import process  # only workers need the tracker
+def run_on_cluster(
+    client: Client, jobs: Sequence[Job], request: Request
+) -> Generator[Outcome, None, None]:
+    """Outcomes as they come. A worker's death counts against every job that was assigned to it."""
+    paths: dict[str, Any] = {
+        name: str(path.absolute()) for name, path in own_models(request.settings).items()
+    }
+    request = replace(request, settings=replace(request.settings, **paths))
+    task, futures = _task(build()), {}
+    for job in jobs:
+        absolute = Job(job.source.absolute(), job.folder.absolute(), job.name)
+        futures[client.submit(task, pickle.dumps((absolute, request)), pure=False)] = job
+    for future in as_completed(futures, loop=client.loop):
+        job = futures.pop(future)
+        try:
+            result = future.result()
+        except KilledWorker:
+            result = Outcome.of_crash(job)
+        except LearError:
+            raise
+        except Exception as error:
+            cause = str(error).partition("\n")[0]
+            result = Outcome(job, error=f"{job.source}: the cluster failed on it: {cause}")
+        if isinstance(result, str):
+            raise LearError(
+                f"a worker has {result}, but this machine has lear-tracker {build()}; "
+                "install the same on all"
+            )
+        yield replace(result, job=job)
 
-    return process(job, request)
+
+def _task(expected: str) -> Callable[[bytes], Outcome | str]:
+    """A nested function travels by value, and so runs where this package is another or absent."""
+
+    def track(pickled: bytes) -> "Outcome | str":
+        """The job's outcome, or what the worker has instead of the expected build."""
+        try:
+            from tracker.batch.job import process
+            from tracker.batch.provenance import build
+        except ImportError as error:
+            return f"no usable lear-tracker of this release ({error})"
+        return process(*pickle.loads(pickled)) if build() == expected else build()
+
+    return track

@@ -2,23 +2,21 @@
 
 import math
 import threading
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator
+from typing import TextIO
 
-from tracker.batch.manifest import UNFINISHED, Record
-from tracker.batch.provenance import origin
+from tracker.batch.outputs import file_name, writer
+from tracker.batch.provenance import described, modified, provenance_of
 from tracker.batch.request import Job, Outcome, Request
+from tracker.batch.results import claim
 from tracker.errors import MediaError
 from tracker.face import Face
 from tracker.media.frame import Frame
-from tracker.media.read.files import is_photo, overlay_suffix
 from tracker.media.read.video import Video, open_video
 from tracker.pipeline.files import tracked
-from tracker.pipeline.loop import Sink, Tracked, run
-from tracker.pipeline.overlay import overlay_file
+from tracker.pipeline.loop import Sink, run
 from tracker.pipeline.settings import Settings
-from tracker.report.digest import DigestWriter
-from tracker.tables.writers import CsvWriter, JsonLinesWriter, ParquetWriter, PtsWriter
+from tracker.tables.writers import JsonLinesWriter
 from tracker.tracking.tracker import Tracker
 
 Progress = Callable[[float], None]
@@ -30,70 +28,83 @@ _kept = threading.local()
 def process(job: Job, request: Request, progress: Progress = lambda _: None) -> Outcome:
     """Write whichever of the job's outputs are missing. The input's faults go in the outcome."""
     tracker = _reused_tracker(request.settings)
-    outcome = Outcome(job)
     try:
-        record = Record(job)
-        # Taken before reading, so that a file that is still being copied is tracked again.
-        source = origin(job, request)
-        with (
-            open_video(job.source, request.start, request.end, fps=request.fps) as video,
-            record.staging() as staging,
-        ):
-            kinds = record.missing(request)
-            record.check_names(kinds)
-            counted = _counted(tracked(tracker, video), video, request, outcome, progress)
-            run(counted, (writer(kind, staging / kind, job, video) for kind in kinds))
-            if outcome.frames:
-                record.publish(staging, None if outcome.error else source)
+        return _write_missing(_Pass(job, request, tracker, progress))
+    except MediaError as error:
+        failure = Outcome(job, error=str(error))
+    except Exception as error:  # one input must not end a night's work
+        failure = Outcome(job, error=f"{job.source}: failed with {type(error).__name__}: {error}")
+    if "overlay" not in request.outputs:
+        return failure
+    # The overlay may be the cause even of another file's failure: it fills a disk fastest.
+    return process(job, request.without_overlay(), progress).after(failure)
+
+
+def stream(job: Job, request: Request, file: TextIO) -> Outcome:
+    """Write JSON Lines to `file`, and nothing else."""
+    tracking = _Pass(job, request, _reused_tracker(request.settings), lambda _: None)
+    try:
+        with tracking.open() as video:
+            return tracking.run(video, [JsonLinesWriter(file, str(job.source))])
     except MediaError as error:
         return Outcome(job, error=str(error))
-    except OSError as error:
-        return Outcome(job, error=f"{job.source}: cannot write to {job.folder}: {error.strerror}")
-    except Exception as error:  # one input must not end a night's work
-        return Outcome(job, error=f"{job.source}: failed with {type(error).__name__}: {error}")
+
+
+class _Pass:
+    """One reading of an input."""
+
+    def __init__(self, job: Job, request: Request, tracker: Tracker, progress: Progress) -> None:
+        self.job, self.request = job, request
+        self._tracker, self._progress = tracker, progress
+        self._outcome = Outcome(job)
+
+    def open(self) -> Video:
+        return open_video(
+            self.job.source, self.request.start, self.request.end, fps=self.request.fps
+        )
+
+    def run(self, video: Video, sinks: Iterable[Sink]) -> Outcome:
+        run(self._counted(video), sinks)
+        return self._outcome
+
+    def _counted(self, video: Video) -> Iterator[tuple[Frame, list[Face]]]:
+        """A reading error ends the frames normally, so that the rows so far are kept."""
+        outcome, start = self._outcome, self.request.start
+        span = min(self.request.end or math.inf, video.duration or math.inf) - start
+        try:
+            for frame, faces in tracked(self._tracker, video):
+                outcome.count(frame.index, bool(faces))
+                if outcome.frames % 16 == 0 and span > 0:
+                    self._progress(min((frame.time - start) / span, 1))
+                yield frame, faces
+        except MediaError as error:
+            outcome.error = str(error)
+
+
+def _write_missing(tracking: _Pass) -> Outcome:
+    job, request = tracking.job, tracking.request
+    provenance = provenance_of(job.source, request)
+    with tracking.open() as video, claim(job, provenance) as results:
+        if not (kinds := results.manifest.missing(request.outputs, provenance)):
+            return Outcome(job, skipped=True)
+        results.check(filter(None, (file_name(kind, job) for kind in kinds)))
+        if "pts" in kinds and (labels := results.manifest.latest("pts")):
+            results.check(labels.files)  # the new names are not known yet, but much the same
+        sinks = (writer(kind, results.staging(kind), job, video) for kind in kinds)
+        outcome = tracking.run(video, sinks)
+        if not outcome.error and modified(job.source) != provenance.modified:
+            outcome.error = f"{job.source}: it changed while it was read"
+        if outcome.error and results.has_complete_table():
+            return Outcome(job, error=f"{outcome.error}; the complete results from before stay")
+        if outcome.frames:
+            results.publish(outcome.covers, complete=not outcome.error)
+            outcome.kept = results.kept
     return outcome
 
 
 def _reused_tracker(settings: Settings) -> Tracker:
     """One a thread, because making it takes longer than a short clip does."""
-    if getattr(_kept, "settings", None) != settings:
-        _kept.tracker, _kept.settings = settings.tracker(), settings
+    description = described(settings)
+    if getattr(_kept, "description", None) != description:
+        _kept.tracker, _kept.description = settings.tracker(), description
     return _kept.tracker
-
-
-def _counted(
-    results: Tracked, video: Video, request: Request, outcome: Outcome, progress: Progress
-) -> Iterator[tuple[Frame, list[Face]]]:
-    """Pass results on. A reading error ends them normally, so that the rows so far are kept."""
-    span = min(request.end or math.inf, video.duration or math.inf) - request.start
-    try:
-        for frame, faces in results:
-            outcome.frames += 1
-            outcome.frames_with_face += bool(faces)
-            if outcome.frames % 16 == 0 and span > 0:
-                progress(min((frame.time - request.start) / span, 1))
-            yield frame, faces
-    except MediaError as error:
-        outcome.error = str(error)
-
-
-def writer(kind: str, folder: Path, job: Job, video: Video) -> Sink:
-    """The writer of one kind of output, in a `folder` laid out as the job's own will be."""
-    folder.mkdir()
-
-    def staged(suffix: str) -> Path:
-        return folder / f"{job.name}{suffix}{UNFINISHED}"
-
-    match kind:
-        case "csv":
-            return CsvWriter(staged(".csv"))
-        case "overlay":
-            return overlay_file(staged(overlay_suffix(job.source)), video)
-        case "parquet":
-            return ParquetWriter(staged(".parquet"))
-        case "jsonl":
-            return JsonLinesWriter(staged(".jsonl"), job.source.name)
-        case "pts":
-            return PtsWriter(folder, job.name, is_photo(job.source))
-        case _:
-            return DigestWriter(folder / job.digest.relative_to(job.folder))

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from tracker.batch.manifest import is_result
+from tracker.batch.manifest import Manifest
 from tracker.batch.request import Job
 from tracker.media.read.files import (
     NUMBER_FIELD,
@@ -21,10 +21,11 @@ from tracker.media.read.files import (
     is_sequence,
     overlay_suffix,
 )
+from tracker.urls import is_url, redacted
 
 
 def plan(inputs: Sequence[Path], out: Path, sequences: bool = False) -> tuple[list[Job], list[str]]:
-    """The jobs, and a line for each folder that gave none or could not be read.
+    """The jobs, and a line for each URL, and each folder that gave none or could not be read.
 
     With `sequences`, the pictures in each folder are the frames of one video.
     """
@@ -32,6 +33,9 @@ def plan(inputs: Sequence[Path], out: Path, sequences: bool = False) -> tuple[li
     found: dict[Path, tuple[Path, Path]] = {}
     folders = [path for path in inputs if os.path.isdir(path)]
     for given in inputs:
+        if is_url(given):
+            problems.append(f"{redacted(given)}: not a file; `lear live` follows streams")
+            continue
         if given in folders:
             root = out / _absolute(given).name if len(folders) > 1 else out
             sources = [
@@ -40,13 +44,23 @@ def plan(inputs: Sequence[Path], out: Path, sequences: bool = False) -> tuple[li
             ]
             if not sources:
                 problems.append(f"{given}: no videos or photos there")
-        elif len(inputs) > 1 and is_overlay(given) and is_result(given):
+        elif len(inputs) > 1 and is_overlay(given) and _is_result(given):
             continue  # a wildcard caught it
         else:
             sources = [(given, out)]
         for source, folder in sources:
             found.setdefault(_place(source), (source, folder))
     return _named(list(found.values())), problems
+
+
+def job_of_file(source: Path, target: Path) -> Job:
+    """For a result that the user names. An overlay goes with the other results of its name."""
+    name = target.name.rsplit(".", 2)[0] if is_overlay(target) else ""
+    return Job(source, target.parent, name or f"{target.name}~file")
+
+
+def _is_result(overlay: Path) -> bool:
+    return overlay.name in Manifest(job_of_file(overlay, overlay)).owners()
 
 
 def _media_under(folder: Path, sequences: bool, problems: list[str]) -> Iterator[Path]:

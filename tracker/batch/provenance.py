@@ -1,56 +1,96 @@
-"""What results were made from, in a form that is quick to compare."""
+"""What results are made from, in a form that is quick to compare."""
 
+import functools
 import hashlib
+import os
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from tracker.batch.request import Job, Request
-from tracker.errors import MediaError
+from tracker.batch.request import Request
 from tracker.media.read.files import is_sequence, pictures_of
-from tracker.model_file import locate
+from tracker.model_file import shipped_file
+from tracker.pipeline.settings import Settings
+from tracker.shipped import LANDMARK_MODELS, OTHER_MODELS
+from tracker.tables import schema
+from tracker.version import __version__
 
 SAMPLE = 1 << 16
 
 
-def origin(job: Job, request: Request) -> dict[str, Any]:
-    """All that decides a job's results."""
+@dataclass(frozen=True)
+class Provenance:
+    """All that decides a result. An empty string stands for what is not known."""
+
+    build: str
+    source: str = field(default="", compare=False)
+    """Where the input was. It may move, and another may take its place."""
+    content: str = ""
+    """A hash of samples of the input: one that differs is certainly another input."""
+    modified: str = ""
+    """A hash of the input's times, which tell of changes between those samples."""
+    span: str = ""
+    settings: str = ""
+
+
+def provenance_of(source: Path, request: Request | None = None) -> Provenance:
+    """Without a `request`, for a result that no tracking goes into."""
+    files = _files_of(source)
+    found = Provenance(build(), os.path.realpath(source), _sampled(files), modified(source))
+    if request is None:
+        return found
+    settings = f"{described(request.settings)}, fps={request.fps:g}"
+    return replace(found, span=f"{float(request.start)} to {request.end}", settings=settings)
+
+
+@functools.cache
+def build() -> str:
+    """The release, and a hash of its shipped models and of its tables' format and columns."""
+    models = [shipped_file(f"{name}.npz") for name in (*LANDMARK_MODELS, *OTHER_MODELS)]
+    return f"{__version__}+{_hash((_sampled(models), schema.FORMAT, schema.NAMES))[:12]}"
+
+
+def modified(source: Path) -> str:
+    return _hash([stamp(path) for path in _files_of(source)])
+
+
+def described(settings: Settings) -> str:
+    """With the user's model files known by their content, wherever they are."""
+    hashes: dict[str, Any] = {name: _sampled([path]) for name, path in own_models(settings).items()}
+    return repr(replace(settings, **hashes))
+
+
+def own_models(settings: Settings) -> dict[str, Path]:
+    """The settings that name a file."""
+    named = {"model": settings.model, "detector": settings.detector}
     return {
-        "input": _fingerprint(_files_of(job.source)),
-        "model": _fingerprint([locate(request.settings.model)], timed=False),
-        "settings": repr(replace(request.settings, model="")),
-        "span": [request.start, request.end, request.fps],
+        setting: Path(name)
+        for setting, name in named.items()
+        if name not in LANDMARK_MODELS and os.path.isfile(name)  # noqa: PTH113 - never raises
     }
 
 
-def is_another_input(earlier: Path, source: Path) -> bool:
-    """Whether `earlier` is still there, and `source` is no copy of it."""
-    with suppress(MediaError):
-        old, new = _files_of(earlier), _files_of(source)
-        return any(map(stamp, old)) and _fingerprint(old, False) != _fingerprint(new, False)
-    return False
-
-
-def stamp(path: Path) -> list[int] | None:
+def stamp(path: Path) -> tuple[int, int] | None:
     """A file's size and time, if it is there."""
     try:
         status = path.stat()
     except OSError:
         return None
-    return [status.st_size, status.st_mtime_ns]
+    return status.st_size, status.st_mtime_ns
 
 
 def _files_of(source: Path) -> list[Path]:
     return pictures_of(source) if is_sequence(source) else [source]
 
 
-def _fingerprint(files: list[Path], timed: bool = True) -> str:
-    """A hash of the files' sizes, times, and first, middle and last bytes."""
+def _sampled(files: Iterable[Path]) -> str:
+    """A hash of sizes and of first, middle and last bytes. A model's last hold its checksums."""
     digest = hashlib.sha256()
     for path in files:
-        size, time = stamp(path) or (0, 0)
-        digest.update(repr((size, timed and time)).encode())
+        size, _ = stamp(path) or (0, 0)
+        digest.update(repr(size).encode())
         if not size:  # reading it will name the fault
             continue
         with suppress(OSError), path.open("rb") as file:
@@ -58,3 +98,7 @@ def _fingerprint(files: list[Path], timed: bool = True) -> str:
                 file.seek(place)
                 digest.update(file.read(SAMPLE))
     return digest.hexdigest()
+
+
+def _hash(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()

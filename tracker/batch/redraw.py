@@ -5,7 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from tracker.atomic import atomic_write
+from tracker.atomic import UNFINISHED
+from tracker.batch.plan import job_of_file
+from tracker.batch.provenance import provenance_of
+from tracker.batch.request import Outcome
+from tracker.batch.results import claim
 from tracker.defaults import DEFAULT_RATE
 from tracker.errors import InputError, MediaError
 from tracker.face import Face
@@ -18,36 +22,41 @@ from tracker.tables.reader import read_csv
 from tracker.tables.schema import AT, face_of
 
 
-def redraw(source: Path, table: Path, target: Path, fps: float | None = None) -> None:
-    """Draw the frames from the table's first to its last. A damaged video is drawn, then raises."""
+def redraw(source: Path, table: Path, target: Path, fps: float | None = None) -> Outcome:
+    """Draw the frames from the table's first to its last. A damaged video is drawn up to there."""
     if target.exists() and any(path.exists() and target.samefile(path) for path in (source, table)):
         raise InputError(f"{target}: the overlay would overwrite an input")
     saved = read_csv(table, is_photo(source))
     first, last = min(saved), max(saved)
-    damage: list[MediaError] = []
+    outcome = Outcome(job_of_file(source, target))
 
     def replayed() -> Iterator[tuple[Frame, list[Face]]]:
         read = 0
         try:
             for frame in video:
                 if frame.index >= first:
-                    yield frame, [face_of(row) for row in saved.get(frame.index, [])]
+                    faces = [face_of(row) for row in saved.get(frame.index, [])]
+                    outcome.count(frame.index, bool(faces))
+                    yield frame, faces
                 if (read := frame.index + 1) > last:
                     return
         except MediaError as error:
-            if read <= first:
+            if not outcome.frames:
                 raise
-            damage.append(error)
+            outcome.error = str(error)
         else:
             raise InputError(f"{table}: it goes up to frame {last + 1}, but {source} has {read}")
 
     with (
         open_video(source, fps=fps or _rate_of(saved)) as video,
-        atomic_write(target) as unfinished,
+        claim(outcome.job, provenance_of(source)) as results,
     ):
-        run(replayed(), [overlay_file(unfinished, video)])
-    if damage:
-        raise damage[0]
+        results.check([target.name])
+        staged = results.staging("overlay") / f"{target.name}{UNFINISHED}"
+        run(replayed(), [overlay_file(staged, video)])
+        results.publish(outcome.covers, complete=not outcome.error)
+        outcome.kept = results.kept
+    return outcome
 
 
 def _rate_of(saved: dict[int, list[np.ndarray]]) -> float:

@@ -1,7 +1,8 @@
 """What a batch is asked for, one input's share of it, and how that went."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import ClassVar, Self
 
 from tracker.defaults import DEFAULT_RATE
 from tracker.pipeline.settings import Settings
@@ -19,10 +20,15 @@ class Request:
     fps: float = DEFAULT_RATE
     """The rate of numbered pictures."""
 
+    def without_overlay(self) -> Self:
+        return replace(self, outputs=tuple(kind for kind in self.outputs if kind != "overlay"))
+
 
 @dataclass(frozen=True)
 class Job:
     """One input, whose results go to `folder` under `name`."""
+
+    PRIVATE: ClassVar = ".lear"
 
     source: Path
     folder: Path
@@ -30,8 +36,8 @@ class Job:
 
     @property
     def private(self) -> Path:
-        """Where its record and its unfinished files are kept."""
-        return self.folder / ".lear" / self.name
+        """Where its manifest and its unfinished files are kept."""
+        return self.folder / self.PRIVATE / self.name
 
     @property
     def digest(self) -> Path:
@@ -44,7 +50,41 @@ class Outcome:
     job: Job
     frames: int = 0
     frames_with_face: int = 0
+    first_frame: int = 0
+    last_frame: int = 0
     error: str | None = None
-    """One line that names the file and the cause. There may still be frames."""
+    """One line that names the file and the cause. There may still be results."""
     skipped: bool = False
     """Its results were there already."""
+    crashed: bool = False
+    kept: list[Path] = field(default_factory=list)
+    """Where files that were in the way have gone."""
+
+    @classmethod
+    def of_crash(cls, job: Job) -> Self:
+        return cls(
+            job, error=f"{job.source}: the worker crashed on it, or was killed", crashed=True
+        )
+
+    @property
+    def has_results(self) -> bool:
+        return bool(self.frames) or self.skipped
+
+    @property
+    def covers(self) -> list[str]:
+        """The range that was read, as a manifest names it."""
+        return [f"frames {self.first_frame + 1} to {self.last_frame + 1}"]
+
+    def count(self, index: int, has_face: bool) -> None:
+        if not self.frames:
+            self.first_frame = index
+        self.last_frame = index
+        self.frames += 1
+        self.frames_with_face += has_face
+
+    def after(self, failure: "Outcome") -> Self:
+        """This outcome, of a second try with no overlay, together with why the first one failed."""
+        if not self.has_results:
+            return self
+        causes = "; ".join(filter(None, (self.error, failure.error)))
+        return replace(self, error=f"{causes} (only the overlay was left out)")

@@ -1,15 +1,16 @@
-"""A batch: skip what is done, run the rest here or on a cluster, and write the report."""
+"""A batch: skip what is done, and run the rest here or on a cluster."""
 
+import functools
 from collections.abc import Callable, Generator, Sequence
-from contextlib import suppress
-from pathlib import Path
+from contextlib import closing, suppress
 
-from tracker.atomic import atomic_write
-from tracker.batch.manifest import Record
+from tracker.batch.manifest import Manifest
+from tracker.batch.provenance import provenance_of
 from tracker.batch.request import Job, Outcome, Request
 from tracker.batch.workers import run_locally
-from tracker.errors import MediaError
-from tracker.report.page import Entry, write_report
+
+Outcomes = Generator[Outcome, None, None]
+Runner = Callable[[Sequence[Job], Request], Outcomes]
 
 
 def run_batch(
@@ -18,7 +19,7 @@ def run_batch(
     workers: int = 1,
     scheduler: str | None = None,
     progress: Callable[[Job, float], None] = lambda job, share: None,
-) -> Generator[Outcome, None, None]:
+) -> Outcomes:
     """One outcome a job, as they come. `progress` hears how far each job on this machine is."""
     waiting = []
     for job in jobs:
@@ -27,31 +28,39 @@ def run_batch(
         else:
             waiting.append(job)
     if waiting and scheduler:
-        from tracker.batch.cluster import run_on_cluster
+        from tracker.batch.cluster import connect, run_on_cluster
 
-        yield from run_on_cluster(waiting, request, scheduler)
+        with connect(scheduler) as client:
+            yield from surviving_crashes(
+                functools.partial(run_on_cluster, client), waiting, request
+            )
     elif len(jobs) == len(waiting) == 1:  # no other input to shield from a crash
         from tracker.batch.job import process
 
         yield process(waiting[0], request, lambda share: progress(waiting[0], share))
     else:
-        yield from run_locally(waiting, request, workers, progress)
+        runner = functools.partial(run_locally, count=workers, progress=progress)
+        yield from surviving_crashes(runner, waiting, request)
 
 
-def report(outcomes: Sequence[Outcome], path: Path) -> None:
-    entries = [
-        Entry(
-            (outcome.job.folder.relative_to(path.parent) / outcome.job.source.name).as_posix(),
-            outcome.job.digest if outcome.frames or outcome.skipped else None,
-            outcome.error,
-        )
-        for outcome in outcomes
-    ]
-    with atomic_write(path) as unfinished:
-        write_report(entries, unfinished)
+def surviving_crashes(runner: Runner, jobs: Sequence[Job], request: Request) -> Outcomes:
+    """A crashed job runs again alone, since another may be to blame; then with no overlay."""
+    suspects = []
+    with closing(runner(jobs, request)) as outcomes:
+        for outcome in outcomes:
+            if outcome.crashed:
+                suspects.append(outcome.job)
+            else:
+                yield outcome
+    for job in suspects:
+        (outcome,) = runner([job], request)
+        if outcome.crashed and "overlay" in request.outputs:
+            (plain,) = runner([job], request.without_overlay())
+            outcome = plain.after(outcome)
+        yield outcome
 
 
 def _is_done(job: Job, request: Request) -> bool:
-    with suppress(MediaError):  # running it will name the fault
-        return not Record(job).missing(request)
+    with suppress(OSError):  # running it will name the fault
+        return not Manifest(job).missing(request.outputs, provenance_of(job.source, request))
     return False

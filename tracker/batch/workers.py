@@ -7,16 +7,16 @@ from collections.abc import Callable, Generator, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 
-from tracker.batch.manifest import discard_unfinished
 from tracker.batch.request import Job, Outcome, Request
+from tracker.batch.results import tidy_up
 from tracker.errors import LearError
 
 
 def run_locally(
     jobs: Sequence[Job], request: Request, count: int, progress: Callable[[Job, float], None]
 ) -> Generator[Outcome, None, None]:
-    """Outcomes as they come, from `count` workers. A job whose worker dies is tried once more."""
-    waiting, retried = deque(jobs), set()
+    """Outcomes as they come, from `count` workers. A worker that dies is replaced."""
+    waiting = deque(jobs)
     workers: list[_Worker] = []
     try:
         while waiting or any(worker.job for worker in workers):
@@ -37,18 +37,10 @@ def run_locally(
                     case None:
                         workers.remove(worker)
                         worker.end()
-                        if job in retried:
-                            yield crashed(job)
-                        else:
-                            retried.add(job)
-                            waiting.append(job)
+                        yield Outcome.of_crash(job)
     finally:
         for worker in workers:
             worker.end()
-
-
-def crashed(job: Job) -> Outcome:
-    return Outcome(job, error=f"{job.source}: the worker crashed on it, or was killed")
 
 
 class _Worker:
@@ -82,7 +74,7 @@ class _Worker:
         self._process.join()
         self.pipe.close()
         if self.job:
-            discard_unfinished(self.job)
+            tidy_up(self.job)
 
 
 def _serve(pipe: Connection, request: Request) -> None:

@@ -1,12 +1,15 @@
 """`lear demo`"""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from tracker.atomic import atomic_write
 from tracker.batch.request import Job, Request
 from tracker.cli.options import with_settings
+from tracker.cli.paths import local, say_kept
 from tracker.errors import MediaError
 from tracker.pipeline.settings import Settings
 from tracker.text import printable
@@ -18,25 +21,29 @@ NAME = "portrait-demo"
 def demo(
     settings: Settings,
     out: Annotated[
-        Path, typer.Option("--out", "-o", metavar="DIR", file_okay=False, help="For the results.")
+        Path,
+        typer.Option(
+            "--out", "-o", metavar="DIR", file_okay=False, callback=local, help="For the results."
+        ),
     ] = Path("lear-demo"),
 ) -> None:
     """Make a short clip and track it. Needs no camera, file, screen or download."""
     from tracker.batch.job import process
     from tracker.pipeline.demo import write_clip
+    from tracker.tables.reader import read_csv
 
     clip = out / f"{NAME}.mp4"
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        write_clip(clip)
-    except OSError as error:
-        raise MediaError(f"{out}: {error.strerror}; choose another folder with -o") from error
+    if not os.path.lexists(clip):
+        with atomic_write(clip) as unfinished:
+            write_clip(unfinished)
     outcome = process(Job(clip, out, NAME), Request(settings))
+    say_kept(outcome.kept)
     if outcome.error:
         raise MediaError(outcome.error)
+    frames = read_csv(out / f"{NAME}.csv").values()
     stem = printable(str(out / NAME))
     typer.echo(
-        f"Found the face in {outcome.frames_with_face} of {outcome.frames} frames.\n"
+        f"Found the face in {sum(map(bool, frames))} of {len(frames)} frames.\n"
         f"Clip:    {stem}.mp4\n"
         f"Overlay: {stem}.overlay.mp4\n"
         f"CSV:     {stem}.csv\n"

@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from tracker.cli.options import RATES
+from tracker.cli.paths import local, say_kept
+from tracker.errors import MediaError
 from tracker.text import printable
 
 
@@ -14,7 +16,12 @@ def draw(
     csv: Annotated[Path, typer.Argument(help="Their results, from `lear track` or OpenFace.")],
     out: Annotated[
         Path | None,
-        typer.Option("--out", "-o", help="A folder, or an .mp4 or .png file. Else beside the CSV."),
+        typer.Option(
+            "--out",
+            "-o",
+            callback=local,
+            help="A folder, or an .mp4 or .png file. Else beside the CSV.",
+        ),
     ] = None,
     fps: Annotated[
         float | None, typer.Option(**RATES, help="Of numbered pictures; else as they were tracked.")
@@ -29,5 +36,8 @@ def draw(
         if out.suffix.lower() != target.suffix:
             raise typer.BadParameter(f"this overlay is a {target.suffix} file", param_hint="--out")
         target = out
-    redraw(video, csv, target, fps)
+    outcome = redraw(video, csv, target, fps)
+    say_kept(outcome.kept)
+    if outcome.error:
+        raise MediaError(outcome.error)
     typer.echo(f"Overlay: {printable(str(target))}")

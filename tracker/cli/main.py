@@ -1,6 +1,7 @@
 """The `lear` command. Subcommands import what is heavy only when they run."""
 
 import os
+from typing import Annotated
 
 import typer
 
@@ -8,10 +9,12 @@ from tracker.cli.demo import demo
 from tracker.cli.draw import draw
 from tracker.cli.evaluate import evaluate
 from tracker.cli.live import live
+from tracker.cli.streams import complain, guard_streams
 from tracker.cli.track import track
 from tracker.cli.train import train
 from tracker.errors import LearError
 from tracker.install import explaining_missing_libraries
+from tracker.version import PROGRAM
 
 app = typer.Typer(
     help="Track faces: 68 points with confidence, stable ids and head pose.",
@@ -27,12 +30,29 @@ app.command()(train)
 app.command()(evaluate)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(PROGRAM)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the release."),
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
     # Ten lines on a missing camera or an odd picture would bury ours.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    guard_streams()
     try:
         with explaining_missing_libraries():
             app()
     except LearError as error:
-        typer.echo(f"lear: {error}", err=True)
+        complain(str(error))
         raise SystemExit(1) from None

@@ -1,6 +1,5 @@
 """`lear track`"""
 
-import sys
 import time
 from collections.abc import Sequence
 from contextlib import closing
@@ -12,8 +11,9 @@ import typer
 
 from tracker.batch.request import Job, Outcome, Request
 from tracker.cli.options import RATES, with_settings
+from tracker.cli.paths import local, say_kept
+from tracker.cli.streams import complain, results_stream
 from tracker.defaults import DEFAULT_RATE
-from tracker.errors import MediaError
 from tracker.install import require_extra
 from tracker.pipeline.settings import Settings
 from tracker.text import clock, counted, printable
@@ -43,6 +43,7 @@ def track(
             "-o",
             metavar="DIR",
             file_okay=False,
+            callback=local,
             help="The folder for results, or - for JSON Lines on standard output.",
         ),
     ],
@@ -66,7 +67,6 @@ def track(
     ] = None,
 ) -> None:
     """Track videos and photos into CSV files and overlays. Run it again to go on after a stop."""
-    from tracker.batch import run as batch
     from tracker.batch.plan import plan
 
     extras = {format.value for format in formats or ()}
@@ -83,79 +83,74 @@ def track(
     request = Request(settings, tuple(sorted(outputs)), start, end, fps)
     planned, problems = plan(inputs, out, sequence)
     for problem in problems:
-        _complain(problem)
+        complain(problem)
     if piped:
-        failed = _print_lines(planned, request)
+        outcomes = _to_standard_output(planned, request)
     else:
-        began = time.monotonic()
-        outcomes = _run(planned, request, jobs, scheduler)
-        typer.echo(_summary(outcomes, time.monotonic() - began))
-        if len(outcomes) < len(planned):
-            _complain("interrupted; run the same command to go on")
-            raise typer.Exit(INTERRUPTED)
-        if any(outcome.frames or outcome.skipped for outcome in outcomes):
-            typer.echo(f"Results: {printable(str(out))}")
-        if report:
-            batch.report(outcomes, out / "report.html")
-            typer.echo(f"Report: {printable(str(out / 'report.html'))}")
-        failed = any(outcome.error for outcome in outcomes)
-    if failed or problems:
+        outcomes = _to_folder(planned, request, jobs, scheduler, out)
+    if report:
+        from tracker.batch.report import publish_report
+
+        page = out / "report.html"
+        say_kept(publish_report(outcomes, problems, page))
+        typer.echo(f"Report: {printable(str(page))}")
+    if problems or any(outcome.error for outcome in outcomes):
         raise typer.Exit(1)
 
 
-def _run(jobs: list[Job], request: Request, workers: int, scheduler: str | None) -> list[Outcome]:
-    """The outcomes in the jobs' order; after Ctrl-C, those so far."""
+def _to_standard_output(jobs: list[Job], request: Request) -> list[Outcome]:
+    from tracker.batch.job import stream
+
+    outcomes = []
+    for job in jobs:
+        outcomes.append(outcome := stream(job, request, results_stream()))
+        if outcome.error:
+            complain(outcome.error)
+    return outcomes
+
+
+def _to_folder(
+    jobs: list[Job], request: Request, workers: int, scheduler: str | None, out: Path
+) -> list[Outcome]:
+    """The outcomes, in the jobs' order."""
     from tracker.batch.run import run_batch
     from tracker.cli.progress import BatchProgress
 
-    outcomes = {}
+    began, finished = time.monotonic(), {}
     try:
         with (
             BatchProgress(jobs) as bar,
             closing(run_batch(jobs, request, workers, scheduler, bar.reach)) as results,
         ):
             for outcome in results:
-                outcomes[outcome.job] = outcome
+                finished[outcome.job] = outcome
                 bar.finish(outcome)
                 if outcome.error:
-                    _complain(outcome.error)
+                    complain(outcome.error)
     except KeyboardInterrupt:
         pass
-    return [outcomes[job] for job in jobs if job in outcomes]
-
-
-def _print_lines(jobs: list[Job], request: Request) -> bool:
-    """Track to standard output. True if any input failed."""
-    from tracker.media.read.video import open_video
-    from tracker.pipeline.files import tracked
-    from tracker.pipeline.loop import run
-    from tracker.tables.writers import JsonLinesWriter
-
-    tracker, failed = request.settings.tracker(), False
-    for job in jobs:
-        try:
-            with open_video(job.source, request.start, request.end, fps=request.fps) as video:
-                run(tracked(tracker, video), [JsonLinesWriter(sys.stdout, str(job.source))])
-        except MediaError as error:
-            _complain(str(error))
-            failed = True
-    return failed
+    outcomes = [finished[job] for job in jobs if job in finished]
+    typer.echo(_summary(outcomes, time.monotonic() - began))
+    say_kept(place for outcome in outcomes for place in outcome.kept)
+    if len(outcomes) < len(jobs):
+        complain("interrupted; run the same command to go on")
+        raise typer.Exit(INTERRUPTED)
+    if any(outcome.has_results for outcome in outcomes):
+        typer.echo(f"Results: {printable(str(out))}")
+    return outcomes
 
 
 def _summary(outcomes: Sequence[Outcome], seconds: float) -> str:
     counts = {
         "done": sum(not (outcome.error or outcome.skipped) for outcome in outcomes),
-        "skipped as done before": sum(outcome.skipped for outcome in outcomes),
-        "partly read": sum(bool(outcome.error and outcome.frames) for outcome in outcomes),
-        "failed": sum(bool(outcome.error and not outcome.frames) for outcome in outcomes),
+        "skipped as done before": sum(
+            outcome.skipped and not outcome.error for outcome in outcomes
+        ),
+        "partly done": sum(outcome.has_results for outcome in outcomes if outcome.error),
+        "failed": sum(not outcome.has_results for outcome in outcomes if outcome.error),
     }
     text = ", ".join(f"{count} {what}" for what, count in counts.items() if count or what == "done")
     if frames := sum(outcome.frames for outcome in outcomes):
         share = sum(outcome.frames_with_face for outcome in outcomes) / frames
         text += f": {counted(frames, 'frame')} in {clock(seconds)}, {share:.1%} with a face"
     return f"{text}."
-
-
-def _complain(line: str) -> None:
-    # Through `sys.stderr` as it is now, which a progress bar redirects.
-    print(f"lear: {printable(line)}", file=sys.stderr)

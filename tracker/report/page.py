@@ -25,7 +25,8 @@ class Entry(NamedTuple):
         return json.loads(self.digest.read_bytes()) if self.digest else None
 
 
-def write_report(entries: Sequence[Entry], path: Path) -> None:
+def write_report(entries: Sequence[Entry], problems: Sequence[str], path: Path) -> None:
+    """`problems` are lines about arguments that gave no input."""
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("tracker.report", "."),
         autoescape=True,
@@ -38,7 +39,7 @@ def write_report(entries: Sequence[Entry], path: Path) -> None:
     )
     with path.open("w", encoding="utf-8") as page:
         template = templates.get_template("page.html")
-        page.writelines(template.generate(entries=entries, generator=PROGRAM))
+        page.writelines(template.generate(entries=entries, problems=problems, generator=PROGRAM))
 
 
 def _printable(value: object) -> object:

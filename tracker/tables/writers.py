@@ -13,6 +13,7 @@ from tracker.markup import POINTS
 from tracker.media.frame import Frame
 from tracker.tables.field import Field, json_object
 from tracker.tables.schema import COLUMNS, FACE_FIELDS, FORMAT, NAMES, rows
+from tracker.version import __version__
 
 
 class CsvWriter:
@@ -41,7 +42,7 @@ class JsonLinesWriter:
             target.open("w", encoding="ascii", newline="") if isinstance(target, Path) else target
         )
         self._members = _json_members([*FACE_FIELDS, Field("box", Box._fields)])
-        self._start = f'{{"format":{FORMAT},"source":{json.dumps(source)}'
+        self._start = f'{{"format":{FORMAT},"release":"{__version__}","source":{json.dumps(source)}'
 
     def write(self, frame: Frame, faces: list[Face]) -> None:
         found = ",".join(map(self._face, faces)).replace("nan", "null")
@@ -120,7 +121,8 @@ class ParquetWriter(Table):
             pa.from_numpy_dtype(field.dtype) if field.decimals else pa.int32()
             for field in COLUMNS.values()
         ]
-        schema = pa.schema(zip(NAMES, types, strict=True), {"lear_tracker_format": str(FORMAT)})
+        metadata = {"lear_tracker_format": str(FORMAT), "lear_tracker_release": __version__}
+        schema = pa.schema(zip(NAMES, types, strict=True), metadata)
         # Given a name rather than a file, Arrow would take one like `s3:x` for an address.
         self._file = path.open("wb")
         self._writer = parquet.ParquetWriter(self._file, schema, use_dictionary=False)

@@ -1,0 +1,218 @@
+"""The only way into a folder of results, and so the one place for the rule that guards them.
+
+A file is replaced only by a complete result for the same content and the same range. What is
+someone else's, or another input's, is refused. The rest is kept under another name.
+"""
+
+import itertools
+import logging
+import os
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from tracker.atomic import UNFINISHED, flush_to_disk
+from tracker.batch.manifest import Manifest, Output, Written
+from tracker.batch.provenance import Provenance
+from tracker.batch.request import Job
+from tracker.errors import MediaError
+from tracker.text import printable
+
+TABLES = ("csv", "jsonl", "parquet")
+
+log = logging.getLogger(__name__)
+
+
+def may_replace(old: Output, new: Output) -> bool:
+    """The rule. Another build's results cannot be made again, so they are kept too."""
+    before, now = old.provenance, new.provenance
+    return (
+        new.complete
+        and (before.content, before.modified) == (now.content, now.modified)
+        and set(old.covers) <= set(new.covers)
+        and before.build == now.build
+    )
+
+
+class Results:
+    """One job's files, held by `claim`: check their names, stage them, then publish them."""
+
+    def __init__(self, job: Job, provenance: Provenance) -> None:
+        self.manifest = Manifest(job)
+        self.kept: list[Path] = []
+        """Where files that were in the way have gone."""
+        self._job, self._provenance = job, provenance
+        self._staging = job.private / f"{secrets.token_hex(4)}{UNFINISHED}"
+
+    def check(self, names: Iterable[str]) -> None:
+        """Raise `MediaError` unless files of these names may be published."""
+        self._check(names, self.manifest.owners())
+
+    def has_complete_table(self) -> bool:
+        """Whether this content and span were read whole before. Part of them is then no gain."""
+        now = self._provenance
+        return any(
+            (old.provenance.content, old.provenance.span) == (now.content, now.span)
+            for old in self.manifest.owners().values()
+            if old.kind == "csv" and old.complete
+        )
+
+    def staging(self, kind: str) -> Path:
+        """A folder for one kind's files, laid out as the job's own. Names may end in `.part`."""
+        folder = self._staging / kind
+        folder.mkdir(parents=True)
+        return folder
+
+    def publish(self, covers: list[str], complete: bool = True) -> None:
+        """Give the staged files their names. A kill at any step loses nothing."""
+        staged, outputs = self._staged(covers, complete)
+        incoming = {
+            name: file for output in outputs.values() for name, file in output.files.items()
+        }
+        owners = self.manifest.owners()  # afresh: tracking gave the user time to edit
+        self._check(incoming, owners)
+        displaced = {
+            name: old
+            for name, old in owners.items()
+            if self._is_displaced(old, outputs) and not self._is_label(name, old)
+        }
+        listed = [old for old in self.manifest.outputs if old in set(owners.values())]
+        self.manifest.write([*listed, *outputs.values()])
+        earlier = {}
+        for name, old in displaced.items():
+            if self._is_expendable(name, old, outputs.get(old.kind)):
+                if name not in incoming:
+                    (self._job.folder / name).unlink()
+            elif old.kind in TABLES and old.provenance == self._provenance and old.complete:
+                self._keep_edited(self._job.folder / name)
+            else:
+                earlier[name] = old
+        self.keep(earlier, [old for old in listed if old in set(earlier.values())])
+        for name, path in staged.items():
+            (self._job.folder / name).parent.mkdir(exist_ok=True)
+            path.replace(self._job.folder / name)
+
+    def keep(self, names: Iterable[str], outputs: Iterable[Output] = ()) -> None:
+        """Move files to the first `earlier-N` folder that has none of this job's."""
+        if not (names := list(names)):
+            return
+        folders = (self._job.folder / f"earlier-{number}" for number in itertools.count(1))
+        there = next(
+            job
+            for job in (replace(self._job, folder=folder) for folder in folders)
+            if not any(map(os.path.lexists, [job.private, *(job.folder / name for name in names)]))
+        )
+        Manifest(there).write(list(outputs))
+        for name in names:
+            (there.folder / name).parent.mkdir(exist_ok=True)
+            (self._job.folder / name).rename(there.folder / name)
+        for folder in {Path(name).parent for name in names} - {Path()}:
+            with suppress(OSError):  # unless something else is in it
+                (self._job.folder / folder).rmdir()
+        self.kept.append(there.folder)
+
+    def _staged(
+        self, covers: list[str], complete: bool
+    ) -> tuple[dict[str, Path], dict[str, Output]]:
+        """Each name's staged file, and each kind's output."""
+        staged, outputs = {}, {}
+        # The CSV goes last: once it is in place, so are the files that belong with it.
+        for folder in sorted(self._staging.iterdir(), key=lambda folder: folder.name == "csv"):
+            files = {}
+            for path in filter(Path.is_file, folder.rglob("*")):
+                if path.suffix == UNFINISHED:  # spares thousands of small `.pts` files the wait
+                    flush_to_disk(path)
+                name = path.relative_to(folder).as_posix().removesuffix(UNFINISHED)
+                staged[name], files[name] = path, Written.of(path)
+            outputs[folder.name] = Output(folder.name, self._provenance, covers, complete, files)
+        return staged, outputs
+
+    def _check(self, names: Iterable[str], owners: dict[str, Output]) -> None:
+        job, now = self._job, self._provenance
+        refusal = f"{job.source}: will not overwrite"
+        for name, old in owners.items():
+            before = old.provenance
+            if before.content not in ("", now.content) and old.complete and not _is_private(name):
+                other = "a different file of this name" if before.source == now.source else None
+                raise MediaError(
+                    f"{refusal} the results of {other or before.source}; "
+                    f"move {job.folder / name}, or use another folder"
+                )
+        for name in names:
+            is_ours = name in owners and not self._is_label(name, owners[name])
+            if not is_ours and not _is_private(name) and os.path.lexists(job.folder / name):
+                raise MediaError(
+                    f"{refusal} {job.folder / name}, made elsewhere; move it, or use another folder"
+                )
+
+    def _is_label(self, name: str, old: Output) -> bool:
+        """A corrected `.pts` file is the user's from then on: training reads it where it is."""
+        return old.kind == "pts" and not self.manifest.is_unchanged(old, name)
+
+    def _is_displaced(self, old: Output, outputs: dict[str, Output]) -> bool:
+        """Whether it is made again, or would lie beside a CSV that it does not belong with."""
+        return old.kind in outputs or ("csv" in outputs and old.provenance != self._provenance)
+
+    def _is_expendable(self, name: str, old: Output, new: Output | None) -> bool:
+        if _is_private(name):
+            return True
+        if new is None:
+            return False
+        found = Written.of(self._job.folder / name).sha256  # an edit may keep size and time
+        if name in new.files and found == new.files[name].sha256:
+            return True
+        return found == old.files[name].sha256 and may_replace(old, new)
+
+    def _keep_edited(self, table: Path) -> None:
+        names = (table.with_stem(f"{table.stem}.edited-{n}") for n in itertools.count(1))
+        self.kept.append(table.rename(next(name for name in names if not os.path.lexists(name))))
+
+
+@contextmanager
+def claim(job: Job, provenance: Provenance) -> Iterator[Results]:
+    """The job's results, for this command alone. Another that wants them waits its turn."""
+    try:
+        job.private.mkdir(parents=True, exist_ok=True)
+        lock = _lock(job)
+        try:
+            held = lock.acquire(blocking=False)
+        except Timeout:
+            log.warning("%s: waiting for another command", printable(str(job.folder / job.name)))
+            held = lock.acquire()
+        with held:
+            _discard_staging(job)
+            try:
+                yield Results(job, provenance)
+            finally:
+                _discard_staging(job)
+    except MediaError:
+        raise
+    except OSError as error:
+        cause = error.strerror or error
+        raise MediaError(f"{job.source}: cannot write to {job.folder}: {cause}") from error
+
+
+def tidy_up(job: Job) -> None:
+    """After a worker's death, unless another command has taken the job up."""
+    if job.private.is_dir():
+        with suppress(OSError), _lock(job).acquire(blocking=False):  # `Timeout` is an OSError
+            _discard_staging(job)
+
+
+def _lock(job: Job) -> FileLock:
+    return FileLock(job.private / "lock")
+
+
+def _discard_staging(job: Job) -> None:
+    for folder in job.private.glob(f"*{UNFINISHED}"):
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _is_private(name: str) -> bool:
+    """Such files are working data, of no use without the results that they go with."""
+    return name.startswith(f"{Job.PRIVATE}/")
