@@ -3,13 +3,13 @@
 import logging
 import os
 import re
-import sys
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from tracker.cli.options import with_settings
+from tracker.cli.streams import results_stream
 from tracker.defaults import DEFAULT_SIZE
 from tracker.errors import InputError
 from tracker.pipeline.settings import Settings
@@ -70,7 +70,9 @@ def live(
         address = None if opentrack is None else parse_address(opentrack)
     except InputError as error:
         raise typer.BadParameter(str(error), param_hint="--opentrack") from error
-    outputs = Outputs(window, address, sys.stdout if jsonl else None, record, csv, overlay, out)
+    outputs = Outputs(
+        window, address, results_stream() if jsonl else None, record, csv, overlay, out
+    )
     logging.basicConfig(format="lear: %(message)s")
     logging.getLogger("tracker").setLevel(logging.INFO)
     tracker = ready_tracker(settings, outputs)
