@@ -40,6 +40,8 @@ def test_the_csv_has_openfaces_columns_and_then_ours(saved):
     assert values[-9:] == pytest.approx(FACE.pose.rotation.ravel(), abs=1e-6)
     assert float(first["y_30"]) == pytest.approx(FACE.points[30, 1], abs=1e-3)
     assert (second["face_id"], second["v_0"], second["mode_pose"]) == ("3", "", "")
+    major, rest = divmod(int(first["lear_release"]), 10_000)
+    assert f"{major}.{rest // 100}.{rest % 100}" == __version__
     filled = {name: cell for name, cell in faceless.items() if cell}
     assert filled == {"frame": "2", "timestamp": "0.040000", "success": "0"}
 

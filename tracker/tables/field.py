@@ -105,7 +105,7 @@ class MappingField(Field):
 
 
 class Alias(Field):
-    """Columns that repeat other fields in OpenFace's terms. Only CSV and Parquet have them."""
+    """Columns for CSV and Parquet alone, of what JSON and `Tracks` hold in another form."""
 
     def __init__(
         self, name: str, columns: Sequence[str], decimals: int, get: Callable[[Face], Any]

@@ -13,6 +13,7 @@ from tracker.face import Face, Mode, Pose
 from tracker.markup import POINTS
 from tracker.media.frame import Frame
 from tracker.tables.field import Alias, Field, TupleField
+from tracker.version import RELEASE_NUMBER
 
 # Goes up when a stored column or field changes its meaning; adding one does not.
 FORMAT = 1
@@ -51,6 +52,8 @@ FIELDS = (
         name="rotation",
         dtype=np.float64,
     ),
+    # A number, because programs may take every cell for one.
+    Alias("release", ["lear_release"], 0, lambda face: [RELEASE_NUMBER]),
     Field("points_3d", per_axis("X", "Y", "Z"), 2, order="F"),
 )
 FACE_FIELDS = tuple(field for field in FIELDS if not isinstance(field, Alias))
