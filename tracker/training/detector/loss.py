@@ -13,7 +13,7 @@ from tracker.kernel import kernel
 from tracker.training.detector.alignment import Photo
 from tracker.training.detector.network import GAIN, OFFSET, DetectorNet
 from tracker.training.detector.scenes import SIDE
-from tracker.training.neural.device import DEVICE
+from tracker.training.neural.device import DEVICE, mixed_precision
 
 # A cell near a face, but not its own, is neither face nor background.
 UNCOUNTED = -1.0
@@ -57,8 +57,8 @@ def detection_loss(net: DetectorNet, scenes: Sequence[Photo]) -> Tensor:
     pictures = torch.tensor(np.stack([scene.grey for scene in scenes]), device=DEVICE)[:, None]
     wanted = np.stack([assign_targets(CELLS, scene.faces) for scene in scenes])
     targets = torch.tensor(wanted, device=DEVICE)
-    inputs = (_exposed(pictures / 255) * (255 * GAIN) + OFFSET).to(torch.bfloat16)
-    with torch.autocast(DEVICE.type, torch.bfloat16):
+    inputs = _exposed(pictures / 255) * (255 * GAIN) + OFFSET
+    with mixed_precision():
         levels = net(inputs.contiguous(memory_format=torch.channels_last))
     outputs = torch.cat([level.flatten(2) for level in levels], 2).mT.float()
 

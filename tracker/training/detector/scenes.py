@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import product
 
 import cv2
 import numpy as np
@@ -13,7 +14,7 @@ SIDE = 256
 SMALLEST, LARGEST = SIZES[0][0] + 1, SIZES[-1][1] - 20
 # A lone face that takes this share of its picture's shorter side makes it a portrait.
 PORTRAIT = 0.35
-EMPTY_SHARE, CLOSE_UP_SHARE, GRID_SHARE = 0.12, 0.09, 0.03
+EMPTY_SHARE, CLOSE_UP_SHARE, GRID_SHARE = 0.1, 0.07, 0.03
 _NOBODY = np.zeros((0, 5), np.float32)
 
 
@@ -24,6 +25,9 @@ class Scenes:
         self._empty = empty
         everything = [photo for photos in sets for photo in photos]
         self._photos = [photo for photo in everything if not _is_portrait(photo)] or everything
+        # Crowds hold most of the faces, and the hard ones.
+        crowding = np.sqrt([1 + (photo.faces[:, FACE_SIZE] > 16).sum() for photo in self._photos])
+        self._photo_shares = crowding / crowding.sum()
         groups = [[photo for photo in photos if _is_portrait(photo)] for photos in sets]
         self._portraits = [group for group in groups if group]
         # A small set is there for a reason, such as masks, so it counts for more than its size.
@@ -40,28 +44,32 @@ class Scenes:
             picture, faces = self._grid(rng)
         else:
             picture, faces = self._scene(rng)
-        for _ in range(rng.integers(1, 4) if self._portraits and rng.random() < 0.35 else 0):
+        for _ in range(rng.integers(1, 4) if self._portraits and rng.random() < 0.2 else 0):
             faces = self._pasted(picture, faces, rng)
         _cover_some(picture, faces, rng)
         picture = _defocused(picture, rng)
         if rng.random() < 0.5:
-            picture, faces = cv2.flip(picture, 1), faces * np.float32([-1, 1, 1, -1, 1])
+            picture, faces = cv2.flip(picture, 1), faces * np.array([-1, 1, 1, -1, 1], np.float32)
             faces[:, X] += SIDE - 1
         return Photo(picture, faces)
 
     def _background(self, rng: np.random.Generator) -> Photo:
-        grey = self._empty[rng.integers(len(self._empty))]
+        grey = self._empty[int(rng.integers(len(self._empty)))]
         middle = rng.uniform(0.2, 0.8, 2) * grey.shape[::-1]
         scale = math.exp(rng.uniform(-0.9, 0.7))
         return _warped(Photo(grey, _NOBODY), middle, scale, _roll(rng), _anywhere(rng), rng)
 
     def _scene(self, rng: np.random.Generator) -> Photo:
-        photo = self._photos[rng.integers(len(self._photos))]
-        sizes = photo.faces[:, FACE_SIZE].astype(float)
-        chosen = photo.faces[rng.choice(len(sizes), p=sizes / sizes.sum())]
+        photo = self._photos[rng.choice(len(self._photos), p=self._photo_shares)]
+        weights = photo.faces[:, FACE_SIZE].astype(float).clip(max=40) ** 2
+        chosen = photo.faces[rng.choice(len(weights), p=weights / weights.sum())]
         size = SMALLEST * (LARGEST / SMALLEST) ** rng.random() ** 1.4
-        scale = min(max(size / chosen[FACE_SIZE], 0.25), 2.0)
-        return _warped(photo, chosen[:2], scale, _roll(rng), _anywhere(rng), rng)
+        scale = min(max(size / chosen[FACE_SIZE], 0.3), rng.uniform(0.8, 2.0))
+        # Mostly within the photo: nothing is learnt from a blank border.
+        span = np.array(photo.grey.shape[::-1])
+        margin = np.minimum(0.42 * SIDE / scale, span / 2)
+        middle = np.clip(chosen[:2] + (_anywhere(rng) - SIDE / 2) / scale, margin, span - margin)
+        return _warped(photo, middle, scale, _roll(rng), np.full(2, SIDE / 2), rng)
 
     def _close_up(self, rng: np.random.Generator) -> Photo:
         """A large face, which the edges of the picture often cut."""
@@ -77,15 +85,19 @@ class Scenes:
         return Photo(picture, faces)
 
     def _grid(self, rng: np.random.Generator) -> Photo:
-        """Portraits side by side, as in a call or a contact sheet."""
-        picture, faces, cell = np.zeros((SIDE, SIDE), np.uint8), [], int(rng.integers(24, 90))
-        size = cell * rng.uniform(0.55, 0.9)
-        for top in range(0, SIDE, cell):
-            for left in range(0, SIDE, cell):
-                part = picture[top : top + cell, left : left + cell]
-                part[:], face = self._cut_out(size, np.full(2, cell / 2), 0.0, part.shape, rng)
-                faces.append(face + np.array([left, top, 0, 0, 0]))
-        return Photo(picture, _in_view(np.float32(faces)))
+        """Portraits in frames, packed or apart, as in a call, on a wall or on a contact sheet."""
+        plain = rng.random() < 0.7 or not self._empty
+        wall = np.full((SIDE, SIDE), rng.integers(256), np.uint8)
+        picture, faces = wall if plain else self._background(rng).grey, []
+        size = SMALLEST * 5 ** rng.random() ** 2
+        frame, roll = int(size * rng.uniform(1.15, 1.9)), 0.0 if rng.random() < 0.7 else _roll(rng)
+        cell = int(frame * (1 if rng.random() < 0.15 else rng.uniform(1.1, 3.5)))
+        first = rng.integers(min(cell, SIDE // 2))
+        for top, left in product(range(first, SIDE, cell), repeat=2):
+            part = picture[top : top + frame, left : left + frame]
+            part[:], face = self._cut_out(size, np.full(2, frame / 2), roll, part.shape, rng)
+            faces.append(face + np.array([left, top, 0, 0, 0]))
+        return Photo(picture, _in_view(np.array(faces, np.float32)))
 
     def _pasted(
         self, picture: np.ndarray, faces: np.ndarray, rng: np.random.Generator
@@ -129,7 +141,7 @@ def _is_portrait(photo: Photo) -> bool:
 
 
 def _roll(rng: np.random.Generator) -> float:
-    return rng.normal(0, 0.12) if rng.random() < 0.55 else rng.uniform(-math.pi, math.pi)
+    return rng.normal(0, 0.12) if rng.random() < 0.62 else rng.uniform(-math.pi, math.pi)
 
 
 def _anywhere(rng: np.random.Generator) -> np.ndarray:
@@ -154,7 +166,9 @@ def _warped(
     matrix = _matrix(middle, scale, roll, at)
     border = cv2.BORDER_REPLICATE if rng.random() < 0.3 else cv2.BORDER_CONSTANT
     grey = BORDER if rng.random() < 0.6 else int(255 * rng.random() ** 2)
-    faces = photo.faces * np.float32([1, 1, scale, 1, 1]) + np.float32([0, 0, 0, roll, 0])
+    faces = photo.faces * np.array([1, 1, scale, 1, 1], np.float32) + np.array(
+        [0, 0, 0, roll, 0], np.float32
+    )
     faces[:, :2] = faces[:, :2] @ matrix[:, :2].T + matrix[:, 2]
     return Photo(_warp(photo.grey, matrix, (SIDE, SIDE), border, grey), _in_view(faces))
 
@@ -178,8 +192,8 @@ def _in_view(faces: np.ndarray) -> np.ndarray:
 
 
 def _cover_some(picture: np.ndarray, faces: np.ndarray, rng: np.random.Generator) -> None:
-    """Draw a mask or a hand over one face in ten."""
-    for face in faces[(faces[:, FACE_SIZE] > 16) & (rng.random(len(faces)) < 0.1)]:
+    """Draw a mask or a hand over a few of the faces."""
+    for face in faces[(faces[:, FACE_SIZE] > 16) & (rng.random(len(faces)) < 0.06)]:
         size, roll = float(face[FACE_SIZE]), float(face[ROLL])
         mouth = 0.22 * np.array([-math.sin(roll), math.cos(roll)])
         at = face[[X, Y]] + size * (mouth if rng.random() < 0.5 else rng.normal(0, 0.25, 2))

@@ -8,7 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from tracker.detection.layout import BORDER, STRIDES, TILE
+from tracker.detection.layout import STRIDES
+from tracker.detection.pyramid import tiled
 from tracker.landmarks.model import Model
 from tracker.media.read.photo import read_photo
 from tracker.model_file import ModelFile
@@ -83,12 +84,9 @@ def _optimisers(net: DetectorNet) -> list[torch.optim.Optimizer]:
 
 @torch.no_grad()
 def _exported(net: DetectorNet, examples: Sequence[Photo]) -> dict[str, np.ndarray]:
-    margin = TILE // 2
-    padded = np.stack([np.pad(scene.grey, margin, constant_values=BORDER) for scene in examples])
-    tiles = torch.pixel_unshuffle(torch.tensor(padded)[:, None], TILE).permute(0, 2, 3, 1)
     graph = quantised(
         ShippedNet(net, torch.tensor(UNITS)),
-        tiles.contiguous().numpy(),
+        np.stack([tiled(scene.grey) for scene in examples]),
         "tiles",
         [f"stride_{stride}" for stride in STRIDES],
         free_axes={1: "rows", 2: "columns"},
