@@ -1,4 +1,4 @@
-"""The build hook: packs MediaPipe's face detectors and the trained models."""
+"""The build hook: packs the trained models, and the two files that `--detector mediapipe` runs."""
 
 import hashlib
 import subprocess

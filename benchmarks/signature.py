@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.common import options, table
 from tracker import Tracker, open_video
-from tracker.tracking.identity import Gallery, signature
+from tracker.tracking.identity import Gallery, signature_of
 
 # Nobody is in two of these.
 CLIPS = (
@@ -35,21 +35,21 @@ def tracks(data: Path) -> dict[tuple[str, int], np.ndarray]:
         tracker = Tracker()
         for frame in islice(open_video(data / "video" / name), FRAMES):
             for face in tracker.update(frame, frame.time):
-                found[name, face.id].append(signature(frame, face.points.copy()))
+                found[name, face.id].append(signature_of(frame, face.points.copy()))
     return {key: np.array(seen) for key, seen in found.items() if len(seen) >= LEAST}
 
 
-def likenesses(seen: np.ndarray, later: np.ndarray) -> list[float]:
+def similarities(seen: np.ndarray, later: np.ndarray) -> list[float]:
     """Of the last third of `later`, to a gallery of the first third of `seen`."""
     gallery = Gallery(seen[0])
     for each in seen[: len(seen) // 3]:
         gallery.add(each)
-    return [gallery.likeness(each) for each in later[-len(later) // 3 :]]
+    return [gallery.similarity(each) for each in later[-len(later) // 3 :]]
 
 
 def summary(people: list[np.ndarray]) -> tuple[float, ...]:
-    same = np.concatenate([likenesses(seen, seen) for seen in people])
-    others = np.concatenate([likenesses(*pair) for pair in permutations(people, 2)])
+    same = np.concatenate([similarities(seen, seen) for seen in people])
+    others = np.concatenate([similarities(*pair) for pair in permutations(people, 2)])
     area = roc_auc_score([1] * len(same) + [0] * len(others), [*same, *others])
     return len(people), area, *np.percentile(same, (5, 50)), *np.percentile(others, (50, 99))
 

@@ -1,6 +1,7 @@
 import shutil
 import subprocess
 import sys
+from importlib.resources import files
 from pathlib import Path
 
 import cv2
@@ -27,6 +28,12 @@ def data():
 def portrait():
     """Matplotlib's public-domain portrait of Grace Hopper, 512 x 600 BGR."""
     return cv2.imread(str(cbook.get_sample_data("grace_hopper.jpg", asfileobj=False)))
+
+
+@pytest.fixture
+def astronaut():
+    """Someone else: scikit-image's public-domain portrait of Eileen Collins, 512 x 512 BGR."""
+    return cv2.imread(str(files("skimage") / "data" / "astronaut.png"))
 
 
 @pytest.fixture(scope="session")

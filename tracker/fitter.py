@@ -1,31 +1,40 @@
 """What `Landmarker` and `Tracker` share: from a picture to fits, and from a fit to a `Face`."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
+from functools import cached_property
 from os import PathLike
+from pathlib import Path
+from typing import Any, Self
 
 import numpy as np
 
-from tracker.detection.detector import Detection, Detector
-from tracker.detection.looks import Looks
-from tracker.face import Face, bounds
-from tracker.geometry import iou, side
+from tracker.detection.detector import Candidate, Finder
+from tracker.detection.loading import NAMED, DetectorChoice, load_detector
+from tracker.detection.sizes import LEAST_MIN_FACE, PHOTO, checked_min_face, default_min_face
+from tracker.face import Box, Face, bounds
+from tracker.geometry import best_iou, side
 from tracker.landmarks.loading import load_model
 from tracker.landmarks.model import Fit
-from tracker.picture import Picture
+from tracker.picture import Picture, Rectangle
 from tracker.pose.camera import Camera, checked_camera
 from tracker.pose.head import estimate_head
+from tracker.shipped import LANDMARK_MODELS
 
 # Two fits whose bounds have this IoU sit on one face.
 SAME_FACE = 0.5
 # A detector's box that has this IoU with a fitted face has nothing new.
-KNOWN_FACE = 0.3
+KNOWN_FACE = 0.35
 # The detector and the model must vouch for a new face together: a faint box needs a sure fit.
-BOX_SCORES, FIT_SCORES = (0.25, 0.7, 0.85), (0.995, 0.96, 0.7)
+BOX_SCORES, FIT_SCORES = (0.3, 0.4, 0.6), (0.99, 0.8, 0.5)
 # A box with a lower score gets a glance before a fit is spent on it.
-DOUBTFUL_BOX = 0.75
-# A lone face this large, in shares of the picture's shorter side, makes the picture a portrait.
-PORTRAIT = 0.3
+DOUBTFUL_BOX = 0.6
+# After a fit with this score, a box is not tried at its other rolls.
+CERTAIN = 0.99
+# Faces under this share of the smallest that is sought are left out.
+SIZE_SLACK = 0.8
+# A fit from a bare box with a lower score is tried again at other rolls.
+SURE, OTHER_ROLLS = 0.95, (60, -60, 120, -120, 180)
 
 
 class Fitter:
@@ -34,62 +43,101 @@ class Fitter:
     def __init__(
         self,
         model: str | PathLike[str],
-        detector: str | Detector,
+        detector: DetectorChoice,
         camera: Camera | None,
         min_face: float | None,
         explain: bool,
     ) -> None:
-        self.looks = Looks(detector, min_face)
-        self.model = load_model(model)
-        self.camera = checked_camera(camera)
+        self.min_face, self.camera = checked_min_face(min_face), checked_camera(camera)
         self.explain = explain
+        if detector != "default":
+            self.finder = load_detector(detector)
+        self.model = load_model(model)
+        self._model_name = _anchored(model, LANDMARK_MODELS)
+        self._detector_name = _anchored(detector, NAMED)
+
+    @cached_property
+    def finder(self) -> Finder:
+        """The default one loads when it is first needed, which for given boxes is never."""
+        return load_detector("default")
+
+    def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
+        """Nets cannot be pickled, so the copy loads them again."""
+        settings = (self.camera, self.min_face, self.explain)
+        return type(self), (self._model_name, self._detector_name, *settings)
+
+    def twin(self) -> Self:
+        """Another with buffers of its own, for another thread."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), model=self.model.clone())
+        return twin
+
+    def photo_fits(self, picture: Picture, thorough: bool = False) -> list[Fit]:
+        """The faces of a photo, the largest first."""
+        min_face = self.min_face or default_min_face(PHOTO, picture.size)
+        return self.find(picture, max(min_face / 2, LEAST_MIN_FACE) if thorough else min_face)
+
+    def find(
+        self,
+        picture: Picture,
+        min_face: float,
+        known: Sequence[Box] = (),
+        window: Rectangle | None = None,
+    ) -> list[Fit]:
+        """The faces that are none of the `known` ones, the largest first."""
+        candidates = self.finder.find(picture, min_face, window)
+        taken = np.array([*known, *(each.box for each in candidates)], np.float32)
+        fits: list[Fit] = []
+        for candidate in candidates:
+            count = len(known) + len(fits)
+            if best_iou(candidate.box, taken[:count]) > KNOWN_FACE:
+                continue
+            fit = self._verified(picture, candidate, min_face)
+            if fit and best_iou(box := bounds(fit.points), taken[:count]) <= SAME_FACE:
+                taken[count] = box
+                fits.append(fit)
+        return sorted(fits, key=lambda fit: -side(bounds(fit.points)))
+
+    def _verified(self, picture: Picture, candidate: Candidate, min_face: float) -> Fit | None:
+        """The best fit to a candidate, if that is a face."""
+        box, score, rolls = candidate
+        best: Fit | None = None
+        for roll in rolls:
+            if score >= DOUBTFUL_BOX or self.model.may_be_face(picture, box, roll):
+                fit = self.model.start(picture, box, roll, self.explain)
+                best = fit if best is None or fit.score > best.score else best
+                if best.score > CERTAIN:
+                    break
+        if best is None or best.score < np.interp(score, BOX_SCORES, FIT_SCORES):
+            return None
+        return best if side(bounds(best.points)) >= SIZE_SLACK * (self.min_face or 0) else None
+
+    def fit_box(self, picture: Picture, box: Box) -> Fit:
+        """The face in a box, whose roll is not known."""
+        upright = self.model.start(picture, box, 0.0, self.explain)
+        if upright.score >= SURE:
+            return upright
+        turned = (
+            self.model.start(picture, box, math.radians(roll), self.explain) for roll in OTHER_ROLLS
+        )
+        best = max(turned, key=lambda fit: fit.score)
+        return best if best.score > SURE else upright
 
     def follow(self, picture: Picture, previous: Fit, seed: np.ndarray) -> Fit:
         """Fit the face of `previous` again, from where its points are expected."""
         return self.model.follow(picture, previous, seed, self.explain)
 
-    def photo_fits(self, picture: Picture, thorough: bool) -> list[Fit]:
-        """The faces of a photo, the largest first."""
-        height, width, _ = picture.pixels.shape
-        near = self.looks.near(width, height).run(picture)
-        fits = self.new_fits(picture, near, [])
-        # The far looks cost several times the rest, so a plain portrait is spared them.
-        large = [f for f in fits if side(bounds(f.points)) > PORTRAIT * min(width, height)]
-        if thorough or self.looks.min_face or not len(large) == len(near) == 1:
-            for look in self.looks.far(width, height):
-                fits += self.new_fits(picture, look.run(picture), fits)
-        fits.sort(key=lambda fit: -side(bounds(fit.points)))
-        return fits
-
-    def new_fits(
-        self, picture: Picture, detections: Sequence[Detection], known: Sequence[Fit]
-    ) -> list[Fit]:
-        """Fits to those `detections` that are faces, and none of the `known` ones."""
-        taken, fits = [bounds(fit.points) for fit in known], []
-        for box, score, roll in detections:
-            if any(iou(box, other) > KNOWN_FACE for other in taken):
-                continue
-            if score < DOUBTFUL_BOX and not self.model.may_be_face(
-                picture, box, math.radians(roll)
-            ):
-                continue
-            fit = self.model.start(picture, box, math.radians(roll), self.explain)
-            found = bounds(fit.points)
-            if (
-                fit.score >= np.interp(score, BOX_SCORES, FIT_SCORES)
-                and side(found) >= 0.8 * (self.looks.min_face or 0)
-                and not any(iou(found, other) > SAME_FACE for other in taken)
-            ):
-                taken.append(found)
-                fits.append(fit)
-        return fits
-
     def face(self, number: int, fit: Fit, points: np.ndarray, picture: Picture) -> Face:
         """The `Face` of a fit, with `points` for its own, which may have been smoothed."""
-        height, width, _ = picture.pixels.shape
         pose, points_3d = estimate_head(
-            points, fit.confidence, self.camera, width, height, picture.pixel_aspect
+            points, fit.confidence, self.camera, *picture.size, picture.pixel_aspect
         )
         # The fit's own arrays stay writable: numba would compile anew for read-only ones.
         arrays = points.copy(), fit.confidence.copy(), fit.visibility.copy()
         return Face(number, *arrays, fit.score, fit.mode, pose, fit.evidence, points_3d)
+
+
+def _anchored(choice: Any, names: Container[str]) -> Any:
+    """`choice`, still good after a change of the working folder."""
+    is_path = isinstance(choice, PathLike) or (isinstance(choice, str) and choice not in names)
+    return Path(choice).absolute() if is_path else choice

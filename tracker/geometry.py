@@ -1,9 +1,11 @@
 """Plane transforms, as (2, 3) float32 matrices, and boxes."""
 
+from typing import Any
+
 import numpy as np
 
 from tracker.face import Box
-from tracker.kernel import kernel
+from tracker.kernel import inner, kernel
 
 
 @kernel
@@ -59,11 +61,25 @@ def is_centred_in(region: Box | None, points: np.ndarray) -> bool:
     return region is None or (region.left <= x <= region.right and region.top <= y <= region.bottom)
 
 
-def iou(first: Box, second: Box) -> float:
-    """Intersection over union: the area that two boxes share, over the area that they cover."""
-    width = min(first.right, second.right) - max(first.left, second.left)
-    height = min(first.bottom, second.bottom) - max(first.top, second.top)
+@inner
+def iou(first: Any, second: Any) -> float:
+    """Intersection over union of two boxes, each left, top, right and bottom."""
+    width = min(first[2], second[2]) - max(first[0], second[0])
+    height = min(first[3], second[3]) - max(first[1], second[1])
     if width <= 0 or height <= 0:
         return 0.0
-    areas = sum((box.right - box.left) * (box.bottom - box.top) for box in (first, second))
-    return width * height / (areas - width * height)
+    covered = (first[2] - first[0]) * (first[3] - first[1]) - width * height
+    return width * height / (covered + (second[2] - second[0]) * (second[3] - second[1]))
+
+
+def best_iou(box: Box, others: np.ndarray) -> float:
+    """The greatest IoU of `box` with any of float32 `others` (n, 4)."""
+    return _best_iou(np.array(box, np.float32), others) if len(others) else 0.0
+
+
+@kernel
+def _best_iou(box: np.ndarray, others: np.ndarray) -> float:
+    best = 0.0
+    for index in range(len(others)):
+        best = max(best, iou(box, others[index]))
+    return best

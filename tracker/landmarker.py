@@ -1,12 +1,13 @@
 """Faces in single pictures, with any model."""
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from os import PathLike
+from typing import Any
 
 import numpy as np
 
-from tracker.detection.detector import Detector
+from tracker.detection.loading import DetectorChoice
 from tracker.errors import InputError
 from tracker.face import Box, Face, checked_box
 from tracker.fitter import Fitter
@@ -14,12 +15,9 @@ from tracker.geometry import iou
 from tracker.picture import Picture, as_picture
 from tracker.pose.camera import Camera
 
-SURE = 0.95
-OTHER_ROLLS = (60, -60, 120, -120, 180)
-
 
 class Landmarker:
-    """Fits 68 points to the faces of photos. One instance serves one thread.
+    """Fits 68 points to the faces of photos. Threads may share one, and it can be pickled.
 
     `model` is "default", "lgbp", "ferns" or a model file. `min_face` is the smallest face that
     `detect` seeks, in pixels. With `explain`, each `Face` carries its `evidence`.
@@ -29,35 +27,44 @@ class Landmarker:
         self,
         model: str | PathLike[str] = "default",
         *,
-        detector: str | Detector = "blazeface",
+        detector: DetectorChoice = "default",
         camera: Camera | None = None,
         min_face: float | None = None,
         explain: bool = False,
     ) -> None:
         self.fitter = Fitter(model, detector, camera, min_face, explain)
+        self._idle = [self.fitter]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"fitter": self.fitter, "_idle": [self.fitter]}
 
     def detect(self, image: np.ndarray | Picture, *, thorough: bool = False) -> list[Face]:
-        """The faces, the largest first. With `thorough`, a portrait is searched for small ones."""
+        """The faces, the largest first. `thorough` halves the smallest face that is sought."""
         picture = as_picture(image)
-        fits = self.fitter.photo_fits(picture, thorough)
-        return [
-            self.fitter.face(number, fit, fit.points, picture) for number, fit in enumerate(fits)
-        ]
+        with self._borrowed() as fitter:
+            fits = fitter.photo_fits(picture, thorough)
+            return [fitter.face(n, fit, fit.points, picture) for n, fit in enumerate(fits)]
 
     def fit(self, image: np.ndarray | Picture, box: Sequence[float]) -> Face:
         """The face in `box` (left, top, right, bottom): a detector's box, or the points' bounds."""
         picture, corners = as_picture(image), checked_box(box, "box")
-        height, width, _ = picture.pixels.shape
+        width, height = picture.size
         if not iou(corners, Box(-1, -1, width, height)):
             raise InputError(
                 f"the box {tuple(corners)} lies outside the {width} x {height} picture"
             )
-        fit = self.fitter.model.start(picture, corners, 0.0, self.fitter.explain)
-        if fit.score < SURE:  # it may be lying down
-            turned = (
-                self.fitter.model.start(picture, corners, math.radians(r), self.fitter.explain)
-                for r in OTHER_ROLLS
-            )
-            best = max(turned, key=lambda other: other.score)
-            fit = best if best.score > SURE else fit
-        return self.fitter.face(0, fit, fit.points, picture)
+        with self._borrowed() as fitter:
+            fit = fitter.fit_box(picture, corners)
+            return fitter.face(0, fit, fit.points, picture)
+
+    @contextmanager
+    def _borrowed(self) -> Iterator[Fitter]:
+        """A fitter that no other thread is using."""
+        try:
+            fitter = self._idle.pop()
+        except IndexError:
+            fitter = self.fitter.twin()
+        try:
+            yield fitter
+        finally:
+            self._idle.append(fitter)

@@ -30,6 +30,12 @@ class Picture(ABC):
     def image(self) -> np.ndarray:
         """The picture as OpenCV's uint8 array, in colour if it has any."""
 
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height."""
+        height, width, _ = self.pixels.shape
+        return width, height
+
     def window(self, rectangle: Rectangle, longest: float = math.inf) -> np.ndarray:
         """Part of `image`. If it saves work, it is shrunk until no side exceeds `longest`."""
         left, top, right, bottom = rectangle

@@ -1,4 +1,4 @@
-"""Tracks from birth to death, on scenes made from the portrait or, for strangers, from 300-W."""
+"""Tracks from birth to death, on scenes made from two portraits."""
 
 from concurrent.futures import ThreadPoolExecutor
 
@@ -6,14 +6,13 @@ import cv2
 import numpy as np
 import pytest
 
-from tracker import InputError, Tracker, open_video
-from tracker.detection.blazeface import BlazeFace
+from tracker import InputError, Landmarker, Tracker, open_video
+from tracker.detection.network import NetFinder
 from tracker.markup import lid_opening
 from tracker.media.frame import ArrayFrame
 from tracker.picture import as_picture
 from tracker.pipeline.loop import track_now
 from tracker.tracking.offline import track_ahead
-from tracker.training.data.datasets import read_dataset
 
 WALL = cv2.resize(np.random.default_rng(0).integers(40, 220, (6, 8, 3), np.uint8), (640, 480))
 
@@ -37,15 +36,15 @@ def head(portrait):
 
 
 @pytest.fixture
-def stranger(data):
-    return cv2.resize(read_dataset([data / "300w" / "train" / "lfpw"])[2].image(), (190, 190))
+def stranger(astronaut):
+    return astronaut[25:215, 130:320]
 
 
 @pytest.fixture
 def detections(monkeypatch):
     """Grows by one with every run of a detector."""
-    runs, detect = [], BlazeFace.detect
-    monkeypatch.setattr(BlazeFace, "detect", lambda *both: runs.append(1) or detect(*both))
+    runs, find = [], NetFinder.find
+    monkeypatch.setattr(NetFinder, "find", lambda *both: runs.append(1) or find(*both))
     return runs
 
 
@@ -59,12 +58,25 @@ def test_a_tracked_frame_runs_no_detector_and_tests_fewer_locations(head, detect
     assert 0 < max(tested[1:]) < tested[0] / 2
 
 
-def test_the_search_for_new_faces_is_spread_out(detections):
-    tracker, per_frame = Tracker(), []
-    for n in range(120):
-        tracker.update(np.zeros((1080, 1920), np.uint8), n / 30)
-        per_frame.append(len(detections) - sum(per_frame))
-    assert max(per_frame[1:]) <= 2 and 15 < sum(per_frame[1:]) < 20
+def test_a_users_detector_runs_when_ours_would(detections):
+    class Blind:
+        def detect(self, image):
+            return detections.append(1) or []
+
+    def frames_searched(tracker):
+        detections.clear()
+        counts = [tracker.update(WALL, n / 30) or len(detections) for n in range(60)]
+        return np.flatnonzero(np.diff(counts, prepend=0)).tolist()
+
+    assert frames_searched(Tracker(detector=Blind())) == frames_searched(Tracker())
+    assert frames_searched(Tracker()) == [0, 11, 22, 33, 44, 55]
+
+
+@pytest.mark.parametrize("fps", [10, 25, 60])
+def test_a_face_that_enters_is_picked_up_within_half_a_second(head, fps):
+    small = cv2.resize(head, (50, 50), interpolation=cv2.INTER_AREA)
+    found = ids(Tracker(), [scene()] + [scene((small, 400))] * (fps // 2), fps)
+    assert found[-1] == [0]
 
 
 @pytest.mark.parametrize(("model", "slack"), [("default", 3), ("lgbp", 5), ("ferns", 15)])
@@ -88,7 +100,7 @@ def test_a_face_is_held_through_a_whole_turn_of_roll(head):
 
 
 def test_a_face_that_goes_is_dropped_at_once_and_has_its_id_when_it_is_back(head):
-    found = ids(Tracker(), [scene((head, 200))] * 10 + [scene()] * 90 + [scene((head, 450))] * 10)
+    found = ids(Tracker(), [scene((head, 200))] * 10 + [scene()] * 90 + [scene((head, 450))] * 14)
     assert found[:100] == [[0]] * 10 + [[]] * 90
     assert found[-2:] == [[0], [0]]
 
@@ -102,18 +114,17 @@ def test_a_stranger_in_the_same_place_gets_another_id(head, stranger):
         assert [0] not in found[9:] and found[-1] == [1]
 
 
-def test_a_stranger_who_is_lined_up_with_the_last_face_gets_another_id(portrait, data):
-    tracker, kept = Tracker(), 0
-    for stranger in read_dataset([data / "300w" / "train" / "lfpw"])[:20]:
-        tracker.reset()
-        (face,) = tracker.update(portrait, 0)
-        move = cv2.estimateAffinePartial2D(stranger.points, face.points.copy(), method=cv2.LMEDS)[0]
-        swapped = portrait.copy()
-        swapped[130:350, 160:370] = cv2.warpAffine(stranger.image(), move, (512, 600))[
-            130:350, 160:370
-        ]
-        kept += [0] in ids(tracker, [portrait] + [swapped] * 5)[1:]
-    assert kept <= 2
+@pytest.mark.parametrize("mirrored", [1, -1])
+def test_a_stranger_who_is_lined_up_with_the_last_face_gets_another_id(
+    portrait, astronaut, mirrored
+):
+    tracker, other = Tracker(), np.ascontiguousarray(astronaut[:, ::mirrored])
+    (face,), theirs = tracker.update(portrait, 0), Landmarker().detect(other)[0]
+    move = cv2.estimateAffinePartial2D(theirs.points, face.points, method=cv2.LMEDS)[0]
+    swapped, middle = portrait.copy(), np.s_[130:350, 160:370]
+    swapped[middle] = cv2.warpAffine(other, move, (512, 600))[middle]
+    found = ids(tracker, [portrait] + [swapped] * 30)
+    assert [0] not in found[1:] and found[-1] == [1]
 
 
 def test_of_far_faces_the_largest_is_taken(head):
@@ -145,6 +156,39 @@ def test_the_lock_stays_on_its_subject_when_a_larger_face_enters(head):
     images[20:26] = [scene((large, 470))] * 6  # and the subject is hidden for a moment
     faces = [face for n, image in enumerate(images) for face in tracker.update(image, n / 30)]
     assert len(faces) == 29 and all(face.box.right < 200 for face in faces)
+
+
+def swaying(head, n):
+    return head, 400 + 10 * np.sin(n / 5)
+
+
+def middles(tracker, images):
+    """The x of the one face in each frame; 0 where there is none."""
+    found = (tracker.update(image, n / 30) for n, image in enumerate(images))
+    return np.array([faces[0].points[:, 0].mean() if faces else 0 for faces in found])
+
+
+def test_a_poster_gives_up_its_place_to_a_person(head, stranger):
+    images = [scene((head, 110), *[swaying(stranger, n)] * (n > 20)) for n in range(100)]
+    x = middles(Tracker(max_faces=1), images)
+    assert (x[:50] < 200).all() and (x[80:] > 300).all()
+
+
+def test_a_person_who_comes_back_takes_the_place_from_a_poster_at_once(head, stranger):
+    images = [scene((head, 110), *[swaying(stranger, n)] * (not 20 < n < 90)) for n in range(110)]
+    x = middles(Tracker(max_faces=1), images)
+    assert 0 < x[89] < 200 and (x[102:] > 300).all()
+
+
+def test_a_person_who_has_moved_keeps_the_place_while_sitting_still(head, stranger):
+    images = [
+        scene((head, 110 + min(n, 8)), *[swaying(stranger, n)] * (n > 20)) for n in range(150)
+    ]
+    assert middles(Tracker(max_faces=1), images) == pytest.approx(115, abs=12)
+
+
+def test_one_poster_does_not_displace_another(head, stranger):
+    assert ids(Tracker(max_faces=1), [scene((head, 110), (stranger, 400))] * 100) == [[0]] * 100
 
 
 def test_a_region_chooses_the_subject_and_min_face_leaves_small_ones_out(head):
@@ -210,11 +254,11 @@ def frames_of(images):
 
 
 def test_in_a_file_a_new_track_reaches_back_to_where_the_face_came_in(head):
-    images = [scene()] * 11 + [scene((head, 320))] * 20
+    images = [scene()] * 13 + [scene((head, 320))] * 20
     live, ahead = (
         [len(f) for _, f in way(Tracker(), frames_of(images))] for way in (track_now, track_ahead)
     )
-    assert ahead == [0] * 11 + [1] * 20 != live
+    assert ahead == [0] * 13 + [1] * 20 != live
 
 
 def test_in_a_file_the_frames_ahead_steady_the_points_further(head):

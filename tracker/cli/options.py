@@ -4,7 +4,7 @@ import functools
 import inspect
 import os
 from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
@@ -26,8 +26,8 @@ def _camera(help: str) -> Any:
 def _settings(
     model: Annotated[str, _tracking(help=MODEL_HELP)] = "default",
     detector: Annotated[
-        Literal["blazeface", "mediapipe"], _tracking(help="What finds new faces.")
-    ] = "blazeface",
+        str, _tracking(help="What finds new faces: default, mediapipe, or a detector file.")
+    ] = "default",
     max_faces: Annotated[int | None, _tracking(min=1, help="Follow at most this many.")] = None,
     smooth: Annotated[bool, _tracking(help="Steady the points over time.")] = True,
     region: Annotated[

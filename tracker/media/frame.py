@@ -13,12 +13,6 @@ class Frame(Picture):
         self.time = time
         self.pixel_aspect = pixel_aspect
 
-    @property
-    def size(self) -> tuple[int, int]:
-        """Width and height."""
-        height, width = self.pixels.shape[:2]
-        return width, height
-
     def drop_image(self) -> None:
         """Free the colour picture, if it was made on demand. Reading it again makes it again."""
         vars(self).pop("image", None)

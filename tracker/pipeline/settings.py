@@ -13,7 +13,7 @@ class Settings:
     """`Tracker`'s arguments."""
 
     model: str = "default"
-    detector: str = "blazeface"
+    detector: str = "default"
     max_faces: int | None = None
     smooth: bool = True
     region: tuple[float, float, float, float] | None = None

@@ -42,7 +42,7 @@ def texture(picture: Picture, points: np.ndarray, grid: np.ndarray) -> np.ndarra
     )
 
 
-def signature(picture: Picture, points: np.ndarray) -> np.ndarray:
+def signature_of(picture: Picture, points: np.ndarray) -> np.ndarray:
     """How the face differs from everyone's, as a unit vector."""
     grid, common = _common_face()
     own = texture(picture, points, grid)
@@ -59,7 +59,7 @@ class Gallery:
     def __init__(self, first: np.ndarray) -> None:
         self._signatures = np.stack([first, first])
 
-    def likeness(self, other: np.ndarray) -> float:
+    def similarity(self, other: np.ndarray) -> float:
         """About 0.1 for a stranger, who seldom reaches 0.5; about 0.8 for the same person."""
         return float((self._signatures @ other).max())
 

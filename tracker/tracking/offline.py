@@ -15,15 +15,15 @@ from tracker.geometry import iou
 from tracker.kernel import kernel
 from tracker.landmarks.model import Fit
 from tracker.media.frame import Frame
-from tracker.tracking.identity import signature
-from tracker.tracking.schedule import FAR_SECONDS
+from tracker.tracking.identity import signature_of
 from tracker.tracking.smoothing import NOISINESS, PART_EDGES, size_of
-from tracker.tracking.thresholds import Score, Similarity
+from tracker.tracking.thresholds import Score, Seconds, Similarity
 from tracker.tracking.track import Track
 from tracker.tracking.tracker import Tracker
 
 # Frames are held for as long as a face can wait to be found, or until they fill this memory.
-HELD_SECONDS, HELD_FRAMES, HELD_BYTES = FAR_SECONDS + 0.3, 150, 40e6
+HELD_SECONDS = 4 * Seconds.SEARCH + Seconds.REIDENTIFICATION_DELAY
+HELD_FRAMES, HELD_BYTES = 150, 40e6
 # Each frame is averaged with this many on either side.
 NEIGHBOURS = 4
 
@@ -104,7 +104,7 @@ class _Lookahead:
             if (
                 fit.score < Score.CONFIRM
                 or any(iou(box, bounds(other.points)) > SAME_FACE for other in others)
-                or track.gallery.likeness(signature(frame, fit.points)) < Similarity.STRANGER
+                or track.gallery.similarity(signature_of(frame, fit.points)) < Similarity.STRANGER
             ):
                 return
             step.sightings[number], later = (

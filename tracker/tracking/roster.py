@@ -1,15 +1,13 @@
 """Who is who: the tracks in view, the ones just lost, and every change of a track's state."""
 
-import itertools
-
 import numpy as np
 
 from tracker.face import bounds
 from tracker.fitter import SAME_FACE
-from tracker.geometry import iou
+from tracker.geometry import best_iou, iou, side
 from tracker.landmarks.model import Fit
 from tracker.picture import Picture
-from tracker.tracking.identity import signature as signature_of
+from tracker.tracking.identity import signature_of
 from tracker.tracking.thresholds import Distance, Score, Seconds, Similarity, Speed
 from tracker.tracking.track import State, Track
 
@@ -34,7 +32,8 @@ class Roster:
             return self.delete(track)
         # Someone who comes out from behind something is hard to know at first.
         if any(
-            other.gallery.likeness(signature) > Similarity.STRANGER or not track.born_in_plain_view
+            other.gallery.similarity(signature) > Similarity.STRANGER
+            or not track.born_in_plain_view
             for other in self.lost
             if other.state is State.LOST
         ):
@@ -81,7 +80,7 @@ class Roster:
         box = bounds(fit.points)
         matches = []
         for track in self.lost:
-            similarity, distance = track.gallery.likeness(signature), track.distance(box, now)
+            similarity, distance = track.gallery.similarity(signature), track.distance(box, now)
             if similarity > _least_similarity(track, distance, now - track.seen):
                 # Among look-alikes, the nearer one wins.
                 matches.append((similarity - 0.05 * min(distance, Distance.FAR), track))
@@ -95,15 +94,25 @@ class Roster:
 
         def claim(track: Track) -> tuple[bool, float]:
             signature = signature_of(picture, track.fit.points)
-            return track.state is State.CONFIRMED, track.gallery.likeness(signature)
+            return track.state is State.CONFIRMED, track.gallery.similarity(signature)
 
-        for first, second in itertools.combinations(self.live[:], 2):
-            if iou(first.box, second.box) > SAME_FACE and {first, second} <= set(self.live):
-                self.lose(second if claim(first) >= claim(second) else first)
+        tracks = self.live[:]
+        boxes = np.array([track.box for track in tracks], np.float32)
+        for index, first in enumerate(tracks):
+            if best_iou(first.box, boxes[index + 1 :]) <= SAME_FACE:
+                continue
+            for second in tracks[index + 1 :]:
+                if iou(first.box, second.box) > SAME_FACE and {first, second} <= set(self.live):
+                    self.lose(second if claim(first) >= claim(second) else first)
 
     def is_new(self, fit: Fit) -> bool:
-        box = bounds(fit.points)
-        return not any(iou(box, track.box) > SAME_FACE for track in self.live)
+        boxes = np.array([track.box for track in self.live], np.float32)
+        return best_iou(bounds(fit.points), boxes) <= SAME_FACE
+
+    def still(self, now: float) -> list[Track]:
+        """The followed faces that have not been seen to move, the smallest first."""
+        tracks = [track for track in self.live if track.liveness.is_still(now)]
+        return sorted(tracks, key=lambda track: side(track.box))
 
     def reserved(self, fit: Fit, now: float) -> int:
         """For how many lost faces a place among `max_faces` is kept against this one."""

@@ -14,6 +14,8 @@ class Score:
 
 
 class Seconds:
+    SEARCH = 0.37
+    """The longest wait between searches for new faces."""
     INITIALIZATION_DELAY = 0.1
     """How long a track stays tentative."""
     REIDENTIFICATION_DELAY = 0.6
@@ -27,6 +29,11 @@ class Seconds:
     """A lost face keeps its place among `max_faces`."""
     REMEMBERED = 10.0
     """A lost face can get its id back."""
+    LIVENESS_CHECK = 0.09
+    PROBATION = 2.0
+    """A new face has this long to move, before a live one can take its place among `max_faces`."""
+    ALIVE = 30.0
+    """How long a movement protects that place."""
 
 
 class Similarity:
@@ -48,6 +55,8 @@ class Distance:
 
     NOISE = 0.01
     """Less motion in a frame does not move the seed."""
+    HEAD_MOVED, PART_MOVED = 0.012, 0.016
+    """From where the face was resting: it is no poster."""
     JUMP = 0.05
     """Has the signature checked at once."""
     LURCH = 0.12

@@ -10,8 +10,8 @@ from tracker.geometry import side
 from tracker.landmarks.model import Fit
 from tracker.picture import Picture
 from tracker.tracking.changes import ChangeDetector
-from tracker.tracking.identity import Gallery
-from tracker.tracking.identity import signature as signature_of
+from tracker.tracking.identity import Gallery, signature_of
+from tracker.tracking.liveness import Liveness
 from tracker.tracking.smoothing import Smoother
 from tracker.tracking.thresholds import Correlation, Distance, Score, Seconds, Similarity, Speed
 
@@ -42,6 +42,7 @@ class Track:
     def __init__(self, fit: Fit, signature: np.ndarray, picture: Picture, now: float) -> None:
         self.state = State.TENTATIVE
         self.gallery = Gallery(signature)
+        self.liveness = Liveness(fit, now)
         self.born, self.born_in_plain_view = now, in_plain_view(fit)
         self.box, self.seen = bounds(fit.points), now
         self._pixels = ChangeDetector(*Correlation.FACE_CHANGE)
@@ -79,7 +80,7 @@ class Track:
         else:
             least = Similarity.STRANGER_IF_SHAKEN if changed or self._shaken else -1.0
         signature = signature_of(picture, fit.points)
-        if self.gallery.likeness(signature) < least:
+        if self.gallery.similarity(signature) < least:
             return False
         self.gallery.add(signature)
         self._shaken = False

@@ -6,19 +6,19 @@ from os import PathLike
 
 import numpy as np
 
-from tracker.defaults import DEFAULT_SIZE
-from tracker.detection.detector import Detector
-from tracker.detection.looks import Look
+from tracker.detection.loading import DetectorChoice
+from tracker.detection.sizes import VIDEO, default_min_face
 from tracker.errors import InputError
 from tracker.face import Box, Face, bounds, checked_box
 from tracker.fitter import Fitter
-from tracker.geometry import is_centred_in, side
+from tracker.geometry import best_iou, is_centred_in, side
 from tracker.landmarks.model import Fit
-from tracker.picture import Picture, as_picture
+from tracker.picture import Picture, Rectangle, as_picture
 from tracker.pose.camera import Camera
 from tracker.tracking.changes import ChangeDetector
 from tracker.tracking.clock import Clock
-from tracker.tracking.identity import signature as signature_of
+from tracker.tracking.identity import signature_of
+from tracker.tracking.liveness import Bystanders
 from tracker.tracking.roster import Roster
 from tracker.tracking.schedule import Schedule
 from tracker.tracking.thresholds import Correlation, Score, Seconds
@@ -26,7 +26,7 @@ from tracker.tracking.track import State, Track
 
 
 class Tracker:
-    """Tracks faces through the frames of one video. Trackers share nothing: use one per thread.
+    """Tracks faces through the frames of one video. Use one for each video, on one thread.
 
     `max_faces` is how many to follow, or None for all. Only a face whose middle is inside `region`
     (left, top, right, bottom) starts a track. The other arguments are `Landmarker`'s.
@@ -39,7 +39,7 @@ class Tracker:
         smooth: bool = True,
         camera: Camera | None = None,
         *,
-        detector: str | Detector = "blazeface",
+        detector: DetectorChoice = "default",
         region: Sequence[float] | None = None,
         min_face: float | None = None,
         explain: bool = False,
@@ -73,16 +73,12 @@ class Tracker:
 
     def warm_up(self) -> None:
         """Compile and load now what the first frames would otherwise wait for."""
-        width, height = DEFAULT_SIZE  # a detector is set up anew for each shape
-        picture, fitter = as_picture(np.zeros((height, width, 3), np.uint8)), self.fitter
-        for look in (
-            fitter.looks.near(width, height),
-            *fitter.looks.far(width, height)[:1],
-        ):
-            look.run(picture)
+        picture, fitter = as_picture(np.zeros((480, 640, 3), np.uint8)), self.fitter
+        fitter.find(picture, 40)
         fit = fitter.model.start(picture, Box(200, 100, 400, 300))
         track = Track(fit, signature_of(picture, fit.points), picture, 0.0)
         track.advance(fitter.model.follow(picture, fit, fit.points, True), track.box, 1.0, True)
+        best_iou(track.box, np.zeros((1, 4), np.float32))
         fitter.face(0, fit, fit.points, picture)
 
     def update(self, image: np.ndarray | Picture, time: float | None = None) -> list[Face]:
@@ -92,25 +88,26 @@ class Tracker:
 
     def photo(self, picture: Picture) -> list[Face]:
         """The faces that this tracker would take up in a picture that stands alone."""
-        fits = self.fitter.photo_fits(picture, thorough=True)
+        fits = self.fitter.photo_fits(picture)
         wanted = [fit for fit in fits if is_centred_in(self.region, fit.points)][: self.max_faces]
         return [self.fitter.face(n, fit, fit.points, picture) for n, fit in enumerate(wanted)]
 
     def step(self, picture: Picture, time: float | None) -> list[tuple[int, Track]]:
         """`update`, but giving each id's live track."""
         roster, pixels = self._roster, picture.pixels
-        onward, size = self._clock.tick(time), (pixels.shape[1], pixels.shape[0])
+        onward, size = self._clock.tick(time), picture.size
         cut = self._scene.changed(pixels, 0.0, 0.0, float(size[0]), float(size[1]))
         self.new_scene = cut or not onward or size != self._size
         if self.new_scene:
-            self._size, self._schedule = size, Schedule(self.fitter.looks, *size)
+            self._size, self._schedule, self._bystanders = size, Schedule(), Bystanders()
+            self._min_face = self.fitter.min_face or default_min_face(VIDEO, size)
             # A flash or a jolt passes for a cut, so signatures settle who is still there.
             roster.change_scene()
         for track in roster.live[:]:
             self._follow(track, picture)
         if len(roster.live) > 1:
             roster.separate(picture)
-        if len(roster.live) != self.max_faces:
+        if not self._is_settled():
             self._seek(picture)
         return sorted((t.id, t) for t in roster.live if t.state is State.CONFIRMED)
 
@@ -121,53 +118,79 @@ class Tracker:
         if not (track.is_held_by(fit) and track.is_same_person(fit, box, picture, now)):
             return roster.lose(track)
         track.advance(fit, box, now, self.smooth)
+        if self.max_faces:
+            track.liveness.observe(fit, now)
         if track.state is State.TENTATIVE:
             roster.settle(track, signature_of(picture, fit.points), now)
 
-    def _seek(self, picture: Picture) -> None:
-        """Search where faces were just lost, then wherever the schedule says."""
-        now, roster = self._clock.now, self._roster
-        roster.expire(now)
-        for track in roster.lost[:]:
-            if (
-                now - track.seen < Seconds.COASTING + self._clock.seconds_per_frame
-                and track in roster.lost
-            ):
-                self._recover(track, picture)
-        for far in (False, True):
-            if len(roster.live) != self.max_faces:
-                self._look(self._schedule.due(far, now, self._clock.seconds_per_frame), picture)
+    def _is_full(self) -> bool:
+        return len(self._roster.live) == self.max_faces
 
-    def _recover(self, track: Track, picture: Picture) -> None:
-        fitter, now = self.fitter, self._clock.now
-        fit = fitter.follow(picture, track.fit, track.seed(now))
+    def _is_settled(self) -> bool:
+        """Whether every place is held by a face that nobody can take it from."""
+        return self._is_full() and not self._roster.still(self._clock.now)
+
+    def _seek(self, picture: Picture) -> None:
+        """Search where faces were just lost, and the whole picture if that is due."""
+        now, roster, step = self._clock.now, self._roster, self._clock.seconds_per_frame
+        roster.expire(now)
+        due = self._schedule.take(now, step)
+        for track in roster.lost[:]:
+            if now - track.seen < Seconds.COASTING + step and track in roster.lost:
+                self._recover(track, picture, search=not due)
+        if due and not self._is_settled():
+            waiting = [fit for fit in self._find(picture) if not self._admit(fit, picture)]
+            for fit in self._bystanders.moving(waiting) if self.max_faces else []:
+                self._replace_poster(fit, picture)
+
+    def _recover(self, track: Track, picture: Picture, search: bool) -> None:
+        """Try a lost track's own seed, and then, if asked to `search`, its surroundings."""
+        fit = self.fitter.follow(picture, track.fit, track.seed(self._clock.now))
         if fit.score > Score.CONFIRM:
             self._admit(fit, picture, strangers=False)
-        if track in self._roster.lost and (look := fitter.looks.around(track.box, *self._size)):
-            self._look([look], picture)
+        window = _surroundings(track.box, *self._size)
+        if search and window and track in self._roster.lost:
+            for fit in self._find(picture, max(side(track.box) / 3, self._min_face), window):
+                self._admit(fit, picture)
 
-    def _look(self, looks: Sequence[Look], picture: Picture) -> None:
-        if not looks:
-            return
-        found = [detection for look in looks for detection in look.run(picture)]
-        fits = self.fitter.new_fits(picture, found, [track.fit for track in self._roster.live])
-        for fit in sorted(fits, key=lambda fit: -side(bounds(fit.points))):
-            self._admit(fit, picture)
+    def _find(
+        self, picture: Picture, min_face: float = 0.0, window: Rectangle | None = None
+    ) -> list[Fit]:
+        known = [track.box for track in self._roster.live]
+        return self.fitter.find(picture, min_face or self._min_face, known, window)
 
-    def _admit(self, fit: Fit, picture: Picture, strangers: bool = True) -> None:
-        """Give a fit to the lost track that it is, or else put it on trial if there is room."""
+    def _admit(self, fit: Fit, picture: Picture, strangers: bool = True) -> bool:
+        """Give a fit to the lost track that it is, or else start one. False if there is no room."""
         now, roster = self._clock.now, self._roster
-        if len(roster.live) == self.max_faces or not roster.is_new(fit):
-            return
+        if not roster.is_new(fit):
+            return True
         signature = signature_of(picture, fit.points)
         if known := roster.match(fit, signature, now):
+            # A person who comes back need not wait for a poster's probation to end.
+            if self._is_full() and not known.liveness.is_still(now):
+                for poster in roster.still(now)[:1]:
+                    roster.delete(poster)
+            if self._is_full():
+                return False
             roster.revive(known, fit, now)
-        elif strangers and self._has_room_for(fit):
+        elif strangers and is_centred_in(self.region, fit.points):
+            if self.max_faces and len(roster.live) + roster.reserved(fit, now) >= self.max_faces:
+                return False
             roster.add(Track(fit, signature, picture, now), signature, now)
+        return True
 
-    def _has_room_for(self, fit: Fit) -> bool:
-        roster = self._roster
-        return is_centred_in(self.region, fit.points) and (
-            self.max_faces is None
-            or len(roster.live) + roster.reserved(fit, self._clock.now) < self.max_faces
-        )
+    def _replace_poster(self, fit: Fit, picture: Picture) -> None:
+        """Give the place of a face that has had its time to move, and has not, to one that has."""
+        now, roster = self._clock.now, self._roster
+        posters = [track for track in roster.still(now) if now - track.born > Seconds.PROBATION]
+        if posters and self._is_full() and not roster.reserved(fit, now):
+            roster.delete(posters[0])
+            self._admit(fit, picture)
+
+
+def _surroundings(box: Box, width: int, height: int) -> Rectangle | None:
+    """The part of the picture that a face can have reached, if there is any."""
+    x, y, reach = (box.left + box.right) / 2, (box.top + box.bottom) / 2, 2.2 * side(box)
+    left, top = max(int(x - reach), 0), max(int(y - reach), 0)
+    right, bottom = min(int(x + reach), width), min(int(y + reach), height)
+    return (left, top, right, bottom) if min(right - left, bottom - top) > 8 else None

@@ -1,0 +1,32 @@
+"""Runs any `Detector`: on the whole picture in colour, one call at a time, with checks."""
+
+import math
+import threading
+from collections.abc import Sequence
+
+from tracker.detection.detector import Candidate, Detection, Detector
+from tracker.errors import InputError
+from tracker.face import checked_box
+from tracker.picture import Picture, Rectangle, as_bgr
+
+
+class Adapter:
+    def __init__(self, detector: Detector) -> None:
+        self._detector, self._running = detector, threading.Lock()
+
+    def find(
+        self, picture: Picture, min_face: float, window: Rectangle | None = None
+    ) -> list[Candidate]:
+        with self._running:
+            found = self._detector.detect(as_bgr(picture.image))
+        if not isinstance(found, Sequence) or not all(isinstance(f, Detection) for f in found):
+            raise InputError("a detector's `detect` must give a list of Detection")
+        return sorted(map(_checked, found), key=lambda candidate: -candidate.score)
+
+
+def _checked(detection: Detection) -> Candidate:
+    box, score, roll = detection
+    corners = checked_box(box, "a detector's box")
+    if not (math.isfinite(score) and math.isfinite(roll)):
+        raise InputError(f"a detector gave the box {box} a score of {score} and a roll of {roll}")
+    return Candidate(corners, score, (math.radians(roll),))
