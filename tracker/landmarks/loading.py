@@ -16,7 +16,7 @@ def load_model(name: str | PathLike[str]) -> Model:
     path = locate(name)
     file = read_model_file(path)
     try:
-        model = _build(file)
+        model = build_model(file)
         if name not in LANDMARK_MODELS:
             _try_out(model)
     except ModelError as error:
@@ -33,7 +33,7 @@ def _try_out(model: Model) -> None:
         raise ModelError("it gives values that are not finite")
 
 
-def _build(file: ModelFile) -> Model:
+def build_model(file: ModelFile) -> Model:
     """Each method is imported only when it is needed: start-up time counts."""
     if file.method == "ferns":
         from tracker.landmarks.ferns.model import FernModel

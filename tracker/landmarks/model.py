@@ -24,7 +24,7 @@ class Fit:
     """How many test locations were evaluated."""
     evidence: Evidence | None = None
     memory: Any = None
-    """Whatever the model wants back on the next frame."""
+    """Whatever the model wants back on the next frame, and what its `score` is made from."""
 
     def __post_init__(self) -> None:
         # The sum of squares is NumPy's quickest way to look at every value.

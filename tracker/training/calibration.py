@@ -17,11 +17,15 @@ def calibrate_score(
     features: np.ndarray, points: np.ndarray, truth: np.ndarray, background: np.ndarray
 ) -> np.ndarray:
     """The calibration of `score`, from features (n, f) of fits to faces and (m, f) to none."""
+    right = np.concatenate([is_well_fitted(points, truth), np.zeros(len(background), bool)])
+    return fit_calibration(np.concatenate([features, background])[:, None], right[:, None])
+
+
+def is_well_fitted(points: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """What `score` is the probability of, for shapes (n, 68, 2)."""
     # A profile's eye distance is next to nothing, so a frontal face's stands in for it.
     unit = np.maximum(eye_distance(truth), 0.55 * np.ptp(truth, axis=1).max(axis=1))
-    well_fitted = np.linalg.norm(points - truth, axis=-1).mean(axis=1) <= FAILURE * unit
-    right = np.concatenate([well_fitted, np.zeros(len(background), bool)])
-    return fit_calibration(np.concatenate([features, background])[:, None], right[:, None])
+    return np.linalg.norm(points - truth, axis=-1).mean(axis=1) <= FAILURE * unit
 
 
 def fit_calibration(features: np.ndarray, right: np.ndarray) -> np.ndarray:

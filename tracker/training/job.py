@@ -7,12 +7,13 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from tracker.detection.loading import DEFAULT_FILE, load_detector
 from tracker.errors import InputError, MediaError
 from tracker.install import require_extra
 from tracker.landmarker import Landmarker
 from tracker.landmarks.loading import load_model
 from tracker.model_file import ModelFile, locate, read_model_file
-from tracker.training.data.boxes import read_boxed_photos, read_portraits
+from tracker.training.data.boxes import read_boxed_photos, read_portraits, split_photos
 from tracker.training.data.datasets import Sample, pictures_under, read_dataset, split_by_photo
 from tracker.training.data.labels import BoxedFaces, read_boxes
 from tracker.training.evaluation.metrics import summarise
@@ -56,7 +57,7 @@ def train_detector_to_file(
     require_extra("train", "torch")
     from tracker.training.detector.trainer import train_detector
 
-    aligner, first = load_model(landmarks), read_model_file(locate(start)) if start else None
+    aligner, first = load_model(landmarks), _detector_file(start) if start else None
     sets = [read_boxed_photos(source) for source in data]
     sets += [read_portraits(portraits)] if portraits else []
     pictures = pictures_under(negatives) if negatives else []
@@ -67,8 +68,37 @@ def train_detector_to_file(
     run.say(f"Wrote {out}.")
 
 
+def _detector_file(name: str) -> ModelFile:
+    path = DEFAULT_FILE if name == "default" else Path(name)
+    load_detector(path)  # which says what is wrong with it
+    return read_model_file(path)
+
+
+def train_score_to_file(
+    data: Sequence[Path],
+    out: Path,
+    run: Run,
+    negatives: Path | None,
+    boxes: Path | None,
+    detector: str,
+    start: str,
+) -> None:
+    from tracker.training.score import learn_score
+
+    load_model(start)  # which says what is wrong with it
+    file, finder = read_model_file(locate(start)), load_detector(detector)
+    training, validation = split_by_photo(read_dataset(data))
+    photos = split_photos(read_boxed_photos(boxes))[0] if boxes else []
+    pictures = pictures_under(negatives) if negatives else []
+    with checkpointed(run, out, ()) as run, threadpool_limits(1):
+        learn_score(file, training, validation, photos, pictures, finder, run).write(out)
+    run.say(f"Wrote {out}.")
+
+
 @contextmanager
-def checkpointed(run: Run, out: Path, samples: Sequence[Sample], settings: object) -> Iterator[Run]:
+def checkpointed(
+    run: Run, out: Path, samples: Sequence[Sample], settings: object = ()
+) -> Iterator[Run]:
     """`run` with checkpoints beside `out`. They are deleted once the block has ended well."""
     if out.is_dir():
         raise InputError(f"{out} is a folder: --out names the model file")

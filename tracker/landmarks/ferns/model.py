@@ -58,7 +58,8 @@ class FernModel:
     def _rated(self, points: np.ndarray, placement: np.ndarray) -> Fit:
         features = predict_quality(self._cascade, self._crop, points)
         confidence, score = _calibrated(features, self._confidence, self._score)
-        return Fit(transform(placement, points), confidence, self._unknown.copy(), score)
+        found, of_face = transform(placement, points), features[0, -FACE_FEATURES:]
+        return Fit(found, confidence, self._unknown.copy(), score, memory=of_face)
 
 
 @kernel

@@ -12,6 +12,8 @@ from tracker.markup import LEFT_EYE_OUTER, POINTS, RIGHT_EYE_OUTER
 
 POINT_FEATURES = 7
 FACE_FEATURES = 4
+# The first of those is the face classifier's margin, cut off here.
+MARGIN, MOST_MARGIN = 0, 6.0
 
 
 class Features(NamedTuple):
@@ -41,7 +43,8 @@ def features_of(estimates: np.ndarray, residuals: np.ndarray, face_margin: float
     for i in range(POINTS):
         points[i, 4], points[i, 5], points[i, 6] = error, math.log(eyes + 1), residual
     face = np.empty(FACE_FEATURES, np.float32)
-    face[0], face[1], face[2], face[3] = min(max(face_margin, -6.0), 6.0), error, hidden, residual
+    face[MARGIN] = min(max(face_margin, -MOST_MARGIN), MOST_MARGIN)
+    face[1], face[2], face[3] = error, hidden, residual
     return Features(points, face)
 
 
