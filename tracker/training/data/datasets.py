@@ -1,5 +1,6 @@
 """Labelled faces: pictures with `.pts` files, or dlib's imglab XML."""
 
+import math
 import os
 import re
 import zlib
@@ -14,6 +15,7 @@ from tracker.errors import InputError
 from tracker.media.read.files import PHOTO_SUFFIXES, files_under
 from tracker.media.read.photo import read_photo
 from tracker.training.data.labels import read_imglab, read_pts
+from tracker.training.data.tracked import tracked_pictures
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Sample:
     picture: Path
     points: np.ndarray
     """float32 (68, 2), 0-based."""
+    recording: Path | None = None
+    """The video or sequence of which the picture is a frame."""
 
     def image(self) -> np.ndarray:
         """The picture, in BGR."""
@@ -54,16 +58,28 @@ def read_dataset(sources: Iterable[Path]) -> list[Sample]:
 def split_by_photo(
     samples: Sequence[Sample], share: float = 0.08
 ) -> tuple[list[Sample], list[Sample]]:
-    """Training and validation faces. Crops of one photo (`NAME_1`, `NAME_2`) stay together."""
-    stems = [sample.picture.stem for sample in samples]
-    photos = [re.sub(r"(?<=\d)_\d{1,2}$", "", stem) for stem in stems]
+    """Training and validation faces.
+
+    Crops of one photo (`NAME_1`, `NAME_2`) stay together, and so do the frames of a recording.
+    Of a recording that is all there is, the end is held out.
+    """
+    recordings = {sample.recording for sample in samples}
+    if len(recordings) == 1 and None not in recordings and len(samples) > 1:
+        held_out = math.ceil(share * len(samples))
+        return list(samples[:-held_out]), list(samples[-held_out:])
+    photos = [
+        sample.recording.name
+        if sample.recording
+        else re.sub(r"(?<=\d)_\d{1,2}$", "", sample.picture.stem)
+        for sample in samples
+    ]
     lots = [zlib.crc32(os.fsencode(photo)) % 1000 for photo in photos]
     if len(set(lots)) < 2:
         raise InputError("training needs faces from two photos or more: some are held out")
     # However few the photos, neither side is left empty.
-    cut = min(max(share * 1000, min(lots) + 1), max(lots))
-    training = [sample for sample, lot in zip(samples, lots, strict=True) if lot >= cut]
-    validation = [sample for sample, lot in zip(samples, lots, strict=True) if lot < cut]
+    threshold = min(max(share * 1000, min(lots) + 1), max(lots))
+    training = [sample for sample, lot in zip(samples, lots, strict=True) if lot >= threshold]
+    validation = [sample for sample, lot in zip(samples, lots, strict=True) if lot < threshold]
     return training, validation
 
 
@@ -86,15 +102,12 @@ def pictures_under(folder: Path) -> list[Path]:
 
 def _read_folder(folder: Path) -> Iterator[Sample]:
     files = all_files(folder)
-    pictures = _pictures_by_name(files)
-    for file in files:
-        if file.suffix.lower() == ".pts":
-            yield _read_beside_picture(file, pictures)
+    yield from _read_pts_files([file for file in files if file.suffix.lower() == ".pts"], files)
 
 
 def _read_file(file: Path) -> Iterator[Sample]:
     if file.suffix.lower() == ".pts":
-        yield _read_beside_picture(file, _pictures_by_name(sorted(file.parent.iterdir())))
+        yield from _read_pts_files([file], sorted(file.parent.iterdir()))
         return
     for picture, points in read_imglab(file):
         if not os.path.isfile(picture):  # noqa: PTH113 (Path's raises on a name that is too long)
@@ -112,12 +125,27 @@ def _pictures_by_name(files: Iterable[Path]) -> Mapping[Path, list[Path]]:
     return pictures
 
 
-def _read_beside_picture(file: Path, pictures: Mapping[Path, list[Path]]) -> Sample:
+def _read_pts_files(labels: Sequence[Path], neighbours: Iterable[Path]) -> Iterator[Sample]:
+    """A picture beside its labels comes first; otherwise, the one that `lear track` read."""
+    pictures = _pictures_by_name(neighbours)
+    beside = {file: _picture_beside(file, pictures) for file in labels}
+    tracked = tracked_pictures(file for file in labels if not beside[file])
+    for file in labels:
+        if picture := beside[file]:
+            yield Sample(picture, read_pts(file))
+        elif file in tracked:
+            source, picture = tracked[file]
+            yield Sample(picture, read_pts(file), None if picture == source else source)
+        else:
+            raise InputError(
+                f"{file}: its picture is missing: no {file.stem}.jpg, .png or the like"
+            )
+
+
+def _picture_beside(file: Path, pictures: Mapping[Path, list[Path]]) -> Path | None:
     """`NAME.pts` labels the picture `NAME`; so do `NAME_2.pts` and `NAME.face_1.pts`."""
     shared = file.parent / re.sub(r"(?<=.)(_\d{1,2}|\.face_\d+)$", "", file.stem)
-    found = pictures.get(file.with_suffix("")) or pictures.get(shared)
-    if not found:
-        raise InputError(f"{file}: its picture is missing: no {file.stem}.jpg, .png or the like")
+    found = pictures.get(file.with_suffix("")) or pictures.get(shared) or []
     if len(found) > 1:
         raise InputError(f"{file}: it could label {found[0].name} or {found[1].name}")
-    return Sample(found[0], read_pts(file))
+    return found[0] if found else None
