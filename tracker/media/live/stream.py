@@ -23,6 +23,9 @@ from tracker.urls import redacted
 OPTIONS = {
     "analyzeduration": "500000",  # FFmpeg would watch for 5 s before the first frame
     "rtsp_flags": "prefer_tcp",  # UDP loses parts of pictures, and firewalls stop it
+    # HLS: connections that are kept cannot be the fetcher's, and PyAV 19 aborts when one fails.
+    "http_persistent": "0",
+    "http_multiple": "0",
 }
 SEGMENTED = ("hls", "dash")  # these deliver seconds of video at once
 REMEMBERED = 4000  # frames: a minute's worth, which is more than a playlist offers again
@@ -68,8 +71,7 @@ class Stream(Source):
         with suppress(av.ArgumentError):  # as FFmpeg refuses a playlist, before it follows it
             return _open(self._url, tls_options(self._verify) | {"format_whitelist": others})
         self._fetcher = PlaylistFetcher(self._url, self._verify)
-        own_connections = {"http_persistent": "0", "http_multiple": "0"}
-        return _open(self._fetcher.url, own_connections, format="hls", io_open=self._fetcher)
+        return _open(self._fetcher.url, {}, format="hls", io_open=self._fetcher)
 
     def _play(self, container: InputContainer) -> Generator[Frame, None, bool]:
         """The frames of one connection. Returns whether their end is the end of the stream."""

@@ -2,6 +2,7 @@
 
 import math
 import os
+import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -36,6 +37,8 @@ UNTIMED_FORMATS = ("mjpeg", "mpjpeg", "_pipe")
 ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
 # PyAV 18 refuses a file whose tags are not UTF-8, unless told; 19 has no such argument.
 LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
+# Each of our options is for some formats only, which PyAV 19 warns of.
+warnings.filterwarnings("ignore", "The demuxer did not use", module=r"tracker\.")
 
 
 def open_file(
@@ -61,7 +64,7 @@ def open_decoder(path: Path, fps: float = DEFAULT_RATE) -> "Decoder":
     """A decoder of a local file, whose container the caller must close."""
     with ExitStack() as on_failure:
         decoder = Decoder(on_failure.enter_context(open_file(path, fps)), str(path), fps)
-        if not decoder.stream.width:  # FFmpeg forgets a size that is past `max_pixels`
+        if not _area(decoder.stream):  # FFmpeg forgets a size that is past `max_pixels`
             with open_file(path, fps, {"skip_frame": "all"}) as headers:
                 Decoder(headers, str(path))
         on_failure.pop_all()
@@ -95,7 +98,7 @@ class Decoder:
         self.container = container
         self.name = name
         self.stream = self._main_stream()
-        self._check_size(self.stream.width, self.stream.height)
+        self._check_size(self.stream.codec_context.width, self.stream.codec_context.height)
         self._codec = _codec_for(self.stream, low_latency)
         self._untimed = format_of(container).endswith(UNTIMED_FORMATS)
         self.rate = fps if self._untimed else _rate_of(self.stream) or fps
@@ -195,7 +198,7 @@ class Decoder:
         streams = [stream for stream in streams if stream.codec_context is not None]
         if not streams:
             raise MediaError(f"{self.name}: its video codec is not supported")
-        main = max(streams, key=lambda s: (s.disposition & Disposition.default, s.width * s.height))
+        main = max(streams, key=lambda s: (s.disposition & Disposition.default, _area(s)))
         if main.codec_context.name in TEXT_CODECS:
             raise MediaError(f"{self.name}: not a video")
         return main
@@ -206,13 +209,17 @@ class Decoder:
             raise MediaError(f"{self.name}: {width} x {height} is past the limit of {limit}")
 
 
+def _area(stream: av.VideoStream) -> int:
+    return stream.codec_context.width * stream.codec_context.height
+
+
 def _codec_for(stream: av.VideoStream, low_latency: bool) -> av.VideoCodecContext:
     codec = stream.codec_context
     if codec.name in ALPHA_DECODERS and "alpha_mode" in map(str.lower, stream.metadata):
         codec = cast(av.VideoCodecContext, av.CodecContext.create(ALPHA_DECODERS[codec.name], "r"))
     codec.options = dict(DECODER_OPTIONS)
     codec.thread_type = "SLICE" if low_latency else "AUTO"
-    codec.thread_count = 1 if 0 < stream.width * stream.height <= SMALL else THREADS
+    codec.thread_count = 1 if 0 < _area(stream) <= SMALL else THREADS
     return codec
 
 

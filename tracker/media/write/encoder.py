@@ -71,7 +71,7 @@ class VideoWriter:
 
     def _encode(self, frame: YuvFrame) -> None:
         stream = self._stream = self._stream or self._begin(frame)
-        av_frame = _fitted(frame, stream.width, stream.height)
+        av_frame = _fitted(frame, stream.codec_context.width, stream.codec_context.height)
         time = frame.time - self._start
         av_frame.pts = self._last_tick = max(round(time / TICK), self._last_tick + 1)
         av_frame.duration = round(1 / self._rate / TICK)
@@ -92,14 +92,15 @@ class VideoWriter:
     def _begin(self, frame: YuvFrame) -> av.VideoStream:
         self._start = frame.time
         stream = self._output.add_stream("libx264", self._rate, dict(X264_OPTIONS))
-        stream.width, stream.height = (side + side % 2 for side in frame.size)
-        stream.pix_fmt = "yuv420p"
-        stream.time_base = stream.codec_context.time_base = TICK
-        stream.codec_context.sample_aspect_ratio = Fraction(frame.pixel_aspect).limit_denominator()
-        stream.thread_type = "FRAME"
+        codec = stream.codec_context
+        codec.width, codec.height = (side + side % 2 for side in frame.size)
+        codec.pix_fmt = "yuv420p"
+        stream.time_base = codec.time_base = TICK
+        codec.sample_aspect_ratio = Fraction(frame.pixel_aspect).limit_denominator()
+        codec.thread_type = "FRAME"
         for name in COLOUR_TAGS:
-            setattr(stream, name, frame.tags[name])
-        stream.color_range = ColorRange.MPEG
+            setattr(codec, name, frame.tags[name])
+        codec.color_range = ColorRange.MPEG
         if self._source and self._source.decoder:
             first_timestamp = self._source.decoder.timeline.first_timestamp or 0.0
             sound = Sound(self._source.path, first_timestamp, frame.time, self._output)

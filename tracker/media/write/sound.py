@@ -36,7 +36,9 @@ class Sound:
         self._start = start
         self._written = -math.inf
         self._packets: Iterator[av.Packet] = iter(())
-        tracks = [s for s in self._input.streams.audio if s.codec_context and s.sample_rate]
+        tracks = [
+            s for s in self._input.streams.audio if s.codec_context and s.codec_context.sample_rate
+        ]
         if not tracks:
             return
         source = max(tracks, key=lambda track: track.disposition & av.stream.Disposition.default)
@@ -44,7 +46,7 @@ class Sound:
         if source.codec_context.name == "aac" and source.codec_context.extradata:
             self._packets = self._copied(source, output.add_stream_from_template(source))
         else:
-            layout = "mono" if source.channels == 1 else "stereo"
+            layout = "mono" if source.codec_context.channels == 1 else "stereo"
             target = output.add_stream("aac", SAMPLE_RATE, {"aac_coder": "fast"}, layout=layout)
             self._packets = self._encoded(source, target)
 
@@ -103,6 +105,7 @@ def _resampler(samples: av.AudioFrame, target: av.AudioStream) -> av.filter.Grap
     # The resampler mixes down only channels with known places. A recorder's tracks have none.
     unplaced = channels > 2 and not SURROUND.fullmatch(samples.layout.name)
     tracks = "+".join(f"c{channel}" for channel in range(channels))
+    layout = target.codec_context.layout.name
     graph.link_nodes(
         graph.add_abuffer(
             sample_rate=samples.sample_rate,
@@ -112,7 +115,7 @@ def _resampler(samples: av.AudioFrame, target: av.AudioStream) -> av.filter.Grap
         ),
         graph.add("pan", f"mono|c0<{tracks}") if unplaced else graph.add("anull"),
         graph.add("aresample", f"{SAMPLE_RATE}:async=1:min_hard_comp=0.04"),
-        graph.add("aformat", f"sample_fmts=fltp:channel_layouts={target.layout.name}"),
+        graph.add("aformat", f"sample_fmts=fltp:channel_layouts={layout}"),
         graph.add("abuffersink"),
     ).configure()
     return graph
