@@ -86,7 +86,7 @@ def on_white(bgra: np.ndarray) -> np.ndarray:
     """What shows of a BGRA picture on a white page, in BGR."""
     colour = cv2.cvtColor(bgra, cv2.COLOR_BGRA2BGR)
     alpha = cv2.cvtColor(cv2.extractChannel(bgra, 3), cv2.COLOR_GRAY2BGR)
-    return ~cv2.multiply(~colour, alpha, scale=1 / 255)
+    return cv2.bitwise_not(cv2.multiply(cv2.bitwise_not(colour), alpha, scale=1 / 255))
 
 
 def _has_transparency(image: np.ndarray) -> bool:

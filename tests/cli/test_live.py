@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
 import cv2
 import pytest
@@ -77,6 +78,21 @@ def test_a_signal_finishes_recordings_and_no_password_gets_out(server, tmp_path,
             run.kill()
     assert len(list(open_video(tmp_path / "take.mp4"))) == len(table(tmp_path / "take.csv")) >= 10
     assert not any(b"hunter2" in path.read_bytes() for path in tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("drawn", ["--overlay", "--no-overlay"])
+def test_a_killed_recording_plays_and_its_rows_are_whole(server, tmp_path, drawn):
+    video, results = tmp_path / "take.mp4", tmp_path / "take.csv"
+    command = [*LEAR, "live", server.url, "--no-window", drawn, "--record", video, "--csv", results]
+    with subprocess.Popen(command) as run:
+        try:
+            until(lambda: results.exists() and results.read_text().count("\n") > 40)
+        finally:
+            run.kill()
+    frames = []
+    with suppress(MediaError):  # the kill may fall within a fragment
+        frames.extend(open_video(video))
+    assert len(frames) > 15 and results.read_text().endswith("\n")
 
 
 def test_a_reader_that_leaves_ends_the_run_quietly(server):

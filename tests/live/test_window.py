@@ -1,6 +1,7 @@
 """The real window on a virtual screen, driven by keys."""
 
 import subprocess
+import sys
 import time
 from contextlib import closing, contextmanager
 
@@ -11,7 +12,7 @@ import pytest
 from tests.kit import LEAR, make_face, packets, table, until
 from tracker import open_video
 from tracker.live.view import View
-from tracker.live.window import TITLE
+from tracker.live.window import TITLE, Window
 from tracker.media.frame import ArrayFrame
 from tracker.media.write.encoder import VideoWriter
 
@@ -115,3 +116,18 @@ def test_the_lear_view_copes_with_a_model_that_has_no_votes():
     picture = View(mirrored=False, lear=True).render(frame, [make_face(mode=None)], [])
     assert picture[-1, -1].tolist() == [45] * 3
     assert picture[200:300, 200:400].max() > 200
+
+
+@pytest.mark.parametrize(
+    ("window", "shown"),
+    [((400, 300), (30, 40)), ((800, 300), (30, 80)), ((400, 600), (60, 40)), ((0, 0), (30, 40))],
+)
+def test_windows_is_given_a_picture_in_the_windows_shape(monkeypatch, window, shown):
+    pictures = []
+    monkeypatch.setattr(sys, "platform", "win32")
+    monkeypatch.setattr(cv2, "namedWindow", lambda *_: None)
+    monkeypatch.setattr(cv2, "resizeWindow", lambda *_: None)
+    monkeypatch.setattr(cv2, "getWindowImageRect", lambda _: (0, 0, *window))
+    monkeypatch.setattr(cv2, "imshow", lambda _, picture: pictures.append(picture))
+    Window((40, 30)).show(np.ones((30, 40), np.uint8))
+    assert (pictures[0].shape, pictures[0].sum()) == (shown, 30 * 40)

@@ -34,17 +34,19 @@ def redraw(source: Path, table: Path, target: Path, fps: float | None = None) ->
         read = 0
         try:
             for frame in video:
+                if frame.index > last:  # read one too far: only a whole video keeps all its sound
+                    return
                 if frame.index >= first:
                     faces = [face_of(row) for row in saved.get(frame.index, [])]
                     outcome.count(frame.index, bool(faces))
                     yield frame, faces
-                if (read := frame.index + 1) > last:
-                    return
+                read = frame.index + 1
         except MediaError as error:
             if not outcome.frames:
                 raise
             outcome.error = str(error)
-        else:
+            return
+        if read <= last:
             raise InputError(f"{table}: it goes up to frame {last + 1}, but {source} has {read}")
 
     with (

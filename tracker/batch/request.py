@@ -18,7 +18,7 @@ class Request:
     start: float = 0.0
     end: float | None = None
     fps: float = DEFAULT_RATE
-    """The rate of numbered pictures."""
+    """The rate of numbered pictures, and of a raw stream that holds none."""
 
     def without_overlay(self) -> Self:
         return replace(self, outputs=tuple(kind for kind in self.outputs if kind != "overlay"))

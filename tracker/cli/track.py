@@ -59,7 +59,7 @@ def track(
         bool, typer.Option("--sequence", help="Take each folder's pictures as one video.")
     ] = False,
     fps: Annotated[
-        float, typer.Option(**RATES, help="The frame rate of numbered pictures.")
+        float, typer.Option(**RATES, help="The frame rate of numbered pictures and raw MJPEG.")
     ] = DEFAULT_RATE,
     jobs: Annotated[int, typer.Option("--jobs", "-j", min=1, help="Inputs at a time.")] = 1,
     scheduler: Annotated[

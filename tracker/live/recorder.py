@@ -48,7 +48,7 @@ class Recorder:
                 with _writing(path):
                     _claim(path)
                     self._open.callback(self._finish, path)
-                    sink = CsvWriter(path) if path is table else self._video(path)
+                    sink = CsvWriter(path, live=True) if path is table else self._video(path)
                 self._sinks[path] = self._open.enter_context(closing(sink))
         except MediaError:
             self.close()

@@ -21,8 +21,9 @@ class CsvWriter:
 
     _ROW = ",".join(f"%.{field.decimals}f" for field in COLUMNS.values()) + "\n"
 
-    def __init__(self, path: Path) -> None:
-        self._file = path.open("w", encoding="ascii", newline="")
+    def __init__(self, path: Path, live: bool = False) -> None:
+        """A `live` table is written row by row, so that a kill leaves whole rows."""
+        self._file = path.open("w", buffering=1 if live else -1, encoding="ascii", newline="")
         self._file.write(",".join(NAMES) + "\n")
 
     def write(self, frame: Frame, faces: list[Face]) -> None:

@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 import pillow_heif
 import simplejpeg
-from PIL import ExifTags, Image, ImageSequence
+from PIL import ExifTags, Image, ImageFile, ImageSequence
 
 from tracker.errors import MediaError
 from tracker.media.depth import eight_bits
@@ -99,7 +99,7 @@ def _checked_jpeg(path: Path) -> np.ndarray | None:
         return None
 
 
-def _has_deep_colour(photo: Image.Image) -> bool:
+def _has_deep_colour(photo: ImageFile.ImageFile) -> bool:
     raw_mode = str(photo.tile[0].args) if photo.format in ("PNG", "TIFF") else ""
     return photo.mode in ("RGB", "RGBA") and ";16" in raw_mode
 
