@@ -233,20 +233,24 @@ def first_release(track, clip, out, tmp_path):
     width = lines[0].index("mode_mouth") + 1
     (out / "a.csv").write_text("".join(",".join(line[:width]) + "\n" for line in lines))
     (out / "a.overlay.mp4").write_text("an overlay")
+    (out / "a.pts").write_text("points")
     (out / "report.html").write_text(
         '<!doctype html>\n<html lang="en"><meta charset="utf-8"><title>Face tracking report</title>'
     )
     origin = {"input": "0a", "model": "1b", "settings": "Settings(detector='blazeface')"}
     outputs = {
         kind: {"origin": origin, "files": {name: provenance.stamp(out / name)}, "older": {}}
-        for kind, name in (("csv", "a.csv"), ("overlay", "a.overlay.mp4"))
+        for kind, name in (("csv", "a.csv"), ("overlay", "a.overlay.mp4"), ("pts", "a.pts"))
     }
     record = {"format": 1, "input": str(clip), "outputs": outputs}
     (out / ".lear" / "a" / "record.json").write_text(json.dumps(record))
     return contents(out)
 
 
-def test_results_of_the_first_release_are_made_again_and_kept(first_release, track, out):
+@pytest.mark.parametrize("copied", [False, True])
+def test_results_of_the_first_release_are_made_again_and_kept(first_release, track, out, copied):
+    for name in first_release if copied else ():
+        os.utime(out / name, (0, 0))
     assert "1 done" in track("--report")
     assert contents(out / "earlier-1") == first_release
     assert list(table(out / "a.csv")[0]) == schema.NAMES

@@ -92,9 +92,24 @@ class Manifest:
 
     def _read(self) -> list[Output]:
         if not self._path.exists():
-            return _from_format_1(json.loads(self._path.with_name("record.json").read_bytes()))
+            return self._read_format_1(json.loads(self._path.with_name("record.json").read_bytes()))
         stored = json.loads(self._path.read_bytes())
         return [_output(**output) for output in stored["outputs"] if stored["format"] == FORMAT]
+
+    def _read_format_1(self, record: dict[str, Any]) -> list[Output]:
+        """From release 0.1.0. It tells no input's content and no file's hash, so all is kept."""
+        provenance = {"build": "0.1.0", "source": record["input"]}
+        outputs = [
+            _output(provenance, files, kind=kind, covers=[], complete=bool(output["origin"]))
+            for kind, output in record["outputs"].items()
+            for files in (output.get("older", {}), output["files"])
+        ]
+        listed = [(output, name) for output in outputs for name in output.files]
+        if not any(self.is_unchanged(*file) for file in listed):  # a copy, with times of its own
+            for output, name in listed:
+                _, time = stamp(self._job.folder / name) or (0, 0)
+                output.files[name] = output.files[name]._replace(time=time)
+        return outputs
 
 
 def _output(provenance: dict[str, str], files: dict[str, list[Any]], **rest: Any) -> Output:
@@ -102,13 +117,3 @@ def _output(provenance: dict[str, str], files: dict[str, list[Any]], **rest: Any
         raise ValueError("a file outside the folder")
     written = {name: Written(*file) for name, file in files.items()}
     return Output(provenance=Provenance(**provenance), files=written, **rest)
-
-
-def _from_format_1(record: dict[str, Any]) -> list[Output]:
-    """Release 0.1.0 mixed an input's time into its hash, so the content counts as unknown."""
-    provenance = {"build": "0.1.0", "source": record["input"]}
-    return [
-        _output(provenance, files, kind=kind, covers=[], complete=bool(output["origin"]))
-        for kind, output in record["outputs"].items()
-        for files in (output.get("older", {}), output["files"])
-    ]

@@ -92,7 +92,8 @@ def track(
         from tracker.batch.report import publish_report
 
         page = out / "report.html"
-        say_kept(publish_report(outcomes, problems, page))
+        said = {place for outcome in outcomes for place in outcome.kept}
+        say_kept(set(publish_report(outcomes, problems, page)) - said)
         typer.echo(f"Report: {printable(str(page))}")
     if problems or any(outcome.error for outcome in outcomes):
         raise typer.Exit(1)
