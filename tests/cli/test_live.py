@@ -131,6 +131,13 @@ def test_a_wrong_option_is_a_usage_error(wrong):
     assert "Invalid value" in done.stderr
 
 
+@pytest.mark.parametrize("arguments", ["{}", "live 0 {}", "live --size={}", "live --opentrack {}"])
+def test_a_url_in_the_wrong_place_is_quoted_without_its_password(arguments):
+    done = lear(*arguments.format("rtsp://ada:hunter2@127.0.0.1/a").split())
+    assert done.returncode == 2
+    assert "rtsp://127.0.0.1" in done.stderr and "hunter2" not in done.stderr
+
+
 def test_a_recording_replaces_nothing_and_leaves_nothing_empty(tmp_path):
     (tmp_path / "old.csv").write_text("yesterday")
     with pytest.raises(MediaError, match=r"old\.csv: exists already"):

@@ -1,9 +1,12 @@
 """The `lear` command. Subcommands import what is heavy only when they run."""
 
 import os
-from typing import Annotated
+import re
+import sys
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from tracker.cli.demo import demo
 from tracker.cli.draw import draw
@@ -14,9 +17,26 @@ from tracker.cli.track import track
 from tracker.cli.train import train
 from tracker.errors import LearError
 from tracker.install import explaining_missing_libraries
+from tracker.urls import is_url, redacted
 from tracker.version import PROGRAM
 
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """A usage error quotes the argument at fault, which may be a camera's URL."""
+        try:
+            return super().invoke(ctx)
+        except Exception as error:
+            if hasattr(error, "message"):  # its class differs between Typer's releases
+                for argument in sys.argv[1:]:
+                    value = re.sub(r"^--[\w-]+=", "", argument)
+                    for quoted in (value, repr(value)[1:-1]) if is_url(value) else ():
+                        error.message = error.message.replace(quoted, redacted(value))
+            raise
+
+
 app = typer.Typer(
+    cls=_Commands,
     help="Track faces: 68 points with confidence, stable ids and head pose.",
     no_args_is_help=True,
     add_completion=False,
