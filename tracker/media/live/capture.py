@@ -11,7 +11,6 @@ from tracker.errors import InputError
 from tracker.media.frame import Frame
 from tracker.media.live.device import Device
 from tracker.media.live.feed import Feed, Source
-from tracker.media.live.stream import Stream
 from tracker.media.read.video import open_video
 from tracker.urls import is_url
 
@@ -39,6 +38,8 @@ def open_camera(
     if text.startswith(("/dev/video", "/dev/v4l/")):
         return Feed(Device(Path(text), size, fps), retry)
     if is_url(text):
+        from tracker.media.live.stream import Stream  # a camera need not wait for TLS to load
+
         return Feed(Stream(text, verify), retry)
     return Feed(Playback(Path(text), fps), retry)
 

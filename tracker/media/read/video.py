@@ -16,7 +16,6 @@ from tracker.errors import InputError, MediaError
 from tracker.media.frame import ArrayFrame, Frame
 from tracker.media.read.decoder import Decoder, open_decoder, open_file
 from tracker.media.read.files import check_readable, is_photo, is_sequence, pictures_of
-from tracker.media.read.photo import read_photo
 from tracker.media.read.prefetch import prefetch
 from tracker.media.read.seek import find_seek_point
 from tracker.urls import is_url, redacted
@@ -97,7 +96,7 @@ def open_video(
         return Video(path, frames, fps, len(pictures) / fps)
     check_readable(path)
     if is_photo(path):
-        return Video(path, (ArrayFrame(0, 0.0, image) for image in [read_photo(path)]), fps, None)
+        return Video(path, (frame for frame in [_photo_frame(path, 0, 0.0)]), fps, None)
     decoder = open_decoder(path, fps)
     frames = _prefetched(_file_frames(path, decoder, start, end), path)
     return Video(path, frames, decoder.rate, decoder.duration, decoder, end)
@@ -118,12 +117,18 @@ def _prefetched(frames: Frames, path: Path) -> Frames:
         raise MediaError(f"{path}: it has no frame between the start and the end asked for")
 
 
+def _photo_frame(path: Path, index: int, time: float) -> Frame:
+    from tracker.media.read.photo import read_photo  # a video need not wait for its libraries
+
+    return ArrayFrame(index, time, read_photo(path))
+
+
 def _picture_frames(pictures: list[Path], fps: float, start: float, end: float) -> Frames:
     failure = None
     for index, picture in enumerate(pictures):
         if start <= index / fps < end:
             try:
-                yield ArrayFrame(index, index / fps, read_photo(picture))
+                yield _photo_frame(picture, index, index / fps)
             except MediaError as error:
                 failure = failure or error
     if failure:
