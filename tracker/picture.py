@@ -1,6 +1,5 @@
 """The pictures that the tracker takes: OpenCV's arrays, or frames that convert on demand."""
 
-import math
 from abc import ABC, abstractmethod
 
 import cv2
@@ -36,8 +35,8 @@ class Picture(ABC):
         height, width, _ = self.pixels.shape
         return width, height
 
-    def window(self, rectangle: Rectangle, longest: float = math.inf) -> np.ndarray:
-        """Part of `image`. If it saves work, it is shrunk until no side exceeds `longest`."""
+    def crop(self, rectangle: Rectangle) -> np.ndarray:
+        """Part of `image`, which may cost less than the whole."""
         left, top, right, bottom = rectangle
         return self.image[top:bottom, left:right]
 

@@ -1,6 +1,5 @@
 """Decoded frames: set upright, and kept as luma and chroma planes until colour is asked for."""
 
-import math
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
@@ -49,12 +48,11 @@ class YuvFrame(Frame):
     def image(self) -> np.ndarray:
         return np.ascontiguousarray(converted(self.to_av(), format="bgr24").to_ndarray())
 
-    def window(self, rectangle: Rectangle, longest: float = math.inf) -> np.ndarray:
+    def crop(self, rectangle: Rectangle) -> np.ndarray:
         luma, *chroma = _parts(self.planes, rectangle)
-        scale = min(1, longest / max(luma.shape))
-        size = [max(round(side * scale), 1) for side in luma.shape[::-1]]
+        size = luma.shape[::-1]
         colour = [cv2.resize(plane, size, interpolation=cv2.INTER_NEAREST) for plane in chroma]
-        return cv2.transform(cv2.merge([cv2.resize(luma, size), *colour]), self._matrices()[0])
+        return cv2.transform(cv2.merge([luma, *colour]), self._matrices()[0])
 
     def to_av(self) -> av.VideoFrame:
         """The picture for PyAV, in memory that the decoder does not use."""
@@ -72,7 +70,7 @@ class YuvFrame(Frame):
         """
         planes = [plane.copy() for plane in self.planes]
         for rectangle in rectangles:
-            image = self.window(rectangle)
+            image = self.crop(rectangle)
             paint(image, *rectangle[:2])
             drawn = cv2.split(cv2.transform(image, self._matrices()[1]))
             for part, new in zip(_parts(planes, rectangle), drawn, strict=True):

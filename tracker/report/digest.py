@@ -49,7 +49,7 @@ class DigestWriter:
             if merit > self._portraits.get(face.id, (-math.inf,))[0] + 0.05:
                 self._portraits[face.id] = (
                     merit,
-                    _jpeg(frame.window(_around(frame, face)), THUMBNAIL),
+                    _jpeg(frame.crop(_around(frame, face)), THUMBNAIL),
                 )
         self._times.append(frame.time)
         self._scores.append(min((face.score for face in faces), default=math.nan))
@@ -114,7 +114,7 @@ class DigestWriter:
         stills = []
         for frame, face in self._worst:
             square = _around(frame, face)
-            image = frame.window(square).copy()
+            image = frame.crop(square).copy()
             overlay = Overlay(Canvas(frame.size), [face], [landmarks], with_legend=False)
             overlay.paint(image, *square[:2])
             stills.append((frame, image, f"id {face.id}, confidence {face.score:.2f}"))

@@ -55,9 +55,9 @@ def test_every_frame_comes_with_its_index_time_and_colours(tmp_path, name, codec
 def test_colour_is_made_once_and_only_when_read(tmp_path):
     frame = next(open_video(write_clip(tmp_path / "a.mp4", [SCENE[:, :250]])))
     assert frame.pixels.shape == (200, 250, 1) and frame.pixels.flags.c_contiguous
-    small = frame.window((21, 10, 221, 110), longest=100)
+    part = frame.crop((21, 10, 221, 110))
     assert "image" not in vars(frame)
-    assert difference(small, cv2.resize(frame.image[10:110, 21:221], (100, 50))) < 3
+    assert difference(part, frame.image[10:110, 21:221]) < 3
     assert frame.image is frame.image and frame.image.flags.writeable
 
 
