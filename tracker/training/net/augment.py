@@ -6,10 +6,10 @@ import torch
 from torch import Tensor
 
 from tracker.landmarks import crop
+from tracker.training.augmentation.occluders import occlude
 from tracker.training.data.views import CANVAS, MIDDLE, ZOOM
 from tracker.training.net.draws import Draws, grid, sample
 from tracker.training.net.lips import lighten_lips
-from tracker.training.net.occluders import occlude
 
 OCCLUDED = 0.4
 

@@ -1,0 +1,1 @@
+"""What cameras and scenes do to a face, for batches of NumPy arrays and of tensors alike."""
