@@ -134,6 +134,6 @@ def test_lightening_lips_brightens_the_lower_one_and_leaves_the_eyes(view):
     torch.manual_seed(0)
     pictures = torch.full((64, CANVAS, CANVAS), 0.3)
     points = torch.tensor(view.points).expand(64, -1, -1)
-    change = (lighten_lips(pictures, points) - pictures).mean(0)
+    change = (lighten_lips(pictures, points, 0.35) - pictures).mean(0)
     lip, eye = (view.points[pair].mean(axis=0).round().astype(int) for pair in ([57, 66], [36, 39]))
     assert change[lip[1], lip[0]] > 0.01 and abs(change[eye[1], eye[0]]) < 1e-4

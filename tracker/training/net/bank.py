@@ -9,12 +9,13 @@ import torch
 from torch import Tensor
 
 from tracker.markup import MIRROR
+from tracker.training.augmentation.recipe import Augmentation
 from tracker.training.data.views import View, in_crop, mirrored_points, stacked
 from tracker.training.lear.modes import assign_modes
 from tracker.training.net import augment
 from tracker.training.neural.device import DEVICE
 
-SHARES = {"photo": 0.44, "blend": 0.22, "expression": 0.08, "nod": 0.09, "profile": 0.17}
+KIND_SHARES = {"photo": 0.44, "blend": 0.22, "expression": 0.08, "nod": 0.09, "profile": 0.17}
 NO_FACE = 0.06
 
 compiled = functools.partial(torch.compile, disable=DEVICE.type != "cuda")
@@ -38,7 +39,7 @@ class Bank:
     ) -> None:
         """`sets` holds each data set's weight and its views by kind."""
         stacks = [
-            (weight * SHARES[kind], stacked(views))
+            (weight * KIND_SHARES[kind], stacked(views))
             for weight, kinds in sets
             for kind, views in kinds.items()
         ]
@@ -71,7 +72,7 @@ class Bank:
             (entries >= len(self._pictures))[:, None, None], pictures.flip(2), pictures
         )
 
-    def scenes(self, count: int, lips: bool = False) -> tuple[Tensor, ...]:
+    def scenes(self, count: int, shares: Augmentation) -> tuple[Tensor, ...]:
         """Random scenes: pictures, points, visibility, modes, and whether each holds a face."""
         chosen = torch.searchsorted(self._edges, torch.rand(count, device=DEVICE))
         textures, empty = self._scenery[
@@ -80,13 +81,13 @@ class Bank:
         is_face = torch.rand(count, device=DEVICE) > NO_FACE
         pictures = torch.where(is_face[:, None, None], self.canvases(chosen), empty)
         seen = _scenes(
-            pictures / 255, self._points[chosen], self._visible[chosen], textures / 255, lips
+            pictures / 255, self._points[chosen], self._visible[chosen], textures / 255, shares
         )
         return *seen, self._modes[chosen], is_face.float()
 
-    def batch(self, pairs: int, size: int, lips: bool = False) -> Batch:
+    def batch(self, pairs: int, size: int, shares: Augmentation) -> Batch:
         pictures, points, visible, modes, is_face = (
-            torch.cat([x, x]) for x in self.scenes(pairs, lips)
+            torch.cat([x, x]) for x in self.scenes(pairs, shares)
         )
         crops, points, visible, to_canvas = _crops(pictures, points, visible, size)
         return Batch(crops, points, visible, to_canvas, modes, is_face)

@@ -1,13 +1,25 @@
-"""Random numbers, one for each picture of a batch, on the batch's device."""
+"""Augmentation's backend for tensors, and the resampling of pictures on their device."""
+
+from typing import Self
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from tracker.training.augmentation.backend import Backend
 
-class Draws:
-    def __init__(self, batch: Tensor) -> None:
-        self.count, self.device = len(batch), batch.device
+
+class Draws(Backend):
+    """It copies nothing from the host, so that a GPU can record a step and replay it."""
+
+    xp = torch
+
+    def __init__(self, batch: Tensor, pixel: float = 1.0) -> None:
+        super().__init__(batch, pixel)
+        self.device = batch.device
+
+    def for_batch(self, batch: Tensor) -> Self:
+        return type(self)(batch, self.pixel)
 
     def uniform(self, low: float, high: float, *shape: int) -> Tensor:
         return torch.empty(self.count, *shape, device=self.device).uniform_(low, high)
@@ -16,17 +28,18 @@ class Draws:
         return torch.empty(self.count, *shape, device=self.device).normal_(0, deviation)
 
     def chance(self, probability: float, *shape: int) -> Tensor:
-        """1 with this probability, or else 0."""
         return torch.empty(self.count, *shape, device=self.device).bernoulli_(probability)
 
-    def direction(self, *shape: int) -> Tensor:
-        """Unit vectors (..., 2)."""
-        return functional.normalize(self.normal(1, *shape, 2), dim=-1)
+    def arange(self, stop: int) -> Tensor:
+        return torch.arange(stop, device=self.device, dtype=torch.float32)
 
-    def field(self, knots: int, size: int) -> Tensor:
-        """Smooth noise (n, size, size)."""
-        coarse = self.normal(1, 1, knots, knots)
-        return functional.interpolate(coarse, size, mode="bilinear", align_corners=True)[:, 0]
+    def indices(self, values: Tensor) -> Tensor:
+        return values.long()
+
+    def resized(self, pictures: Tensor, size: int, align_corners: bool) -> Tensor:
+        return functional.interpolate(
+            pictures[:, None], size, mode="bilinear", align_corners=align_corners
+        )[:, 0]
 
 
 def grid(size: int, device: torch.device) -> Tensor:

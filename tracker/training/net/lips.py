@@ -6,7 +6,6 @@ from torch import Tensor
 from tracker.training.data.views import CANVAS
 from tracker.training.net.draws import Draws, sample
 
-SHARE = 0.35
 # From the top: the outer and inner edges of the upper lip, the inner and outer of the lower.
 EDGES = (
     (48, 49, 50, 51, 52, 53, 54),
@@ -18,8 +17,8 @@ EDGES = (
 SKIN = ((48, 4), (54, 12), (57, 8), (48, 2), (54, 14))
 
 
-def lighten_lips(pictures: Tensor, points: Tensor) -> Tensor:
-    """Some of the canvases (n, 176, 176; 0 to 1) get lighter lips, teeth and tongues."""
+def lighten_lips(pictures: Tensor, points: Tensor, share: float) -> Tensor:
+    """A `share` of the canvases (n, 176, 176; 0 to 1) get lighter lips, teeth and tongues."""
     draws, steps = Draws(pictures), torch.arange(CANVAS, device=pictures.device)
     x, y = _taken(points, EDGES).unbind(-1)
     # Each edge's height in every column, a little off so that the paint does not give labels away.
@@ -46,7 +45,7 @@ def lighten_lips(pictures: Tensor, points: Tensor) -> Tensor:
     whiteness = (2.5 * (tongue / skin.clamp(min=0.05) - 0.6)).clamp(0, 1)
     lit = torch.lerp(lit, tongue * (1 + draws.uniform(0, 0.6, 1, 1) * whiteness), inside)
     lit = lit / lit.amax((1, 2), keepdim=True).clamp(min=1)
-    return torch.lerp(pictures, lit, draws.chance(SHARE, 1, 1))
+    return torch.lerp(pictures, lit, draws.chance(share, 1, 1))
 
 
 def _taken(points: Tensor, rows: tuple[tuple[int, ...], ...]) -> Tensor:

@@ -19,8 +19,9 @@ from tracker.media.read.photo import read_photo
 from tracker.training.data.labels import BoxedFaces
 from tracker.training.data.views import View, canvas_placement, cut_canvas, in_crop, view_of
 from tracker.training.net.bank import Bank
-from tracker.training.net.learning import Recipe, learn, search
+from tracker.training.net.learning import Recipe, learn
 from tracker.training.net.network import Voter
+from tracker.training.net.validation import search
 from tracker.training.neural.device import DEVICE
 from tracker.training.run import Arrays, Run
 
@@ -62,9 +63,8 @@ def model_labels(
     fresh = [p for name, p in teacher.named_parameters() if ".body." not in name]
     groups = [{"params": list(tokens.body.parameters()), "lr": 1e-4}, {"params": fresh, "lr": 2e-3}]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.05, fused=True, capturable=True)
-    recipe = Recipe(
-        "teacher", run.scaled(STEPS), 96 if DEVICE.type == "cuda" else 4, SIZE, 1, False
-    )
+    pairs = 96 if DEVICE.type == "cuda" else 4
+    recipe = Recipe("teacher", run.scaled(STEPS), pairs, SIZE, legs=1, compiled=False)
     learn(teacher, [optimiser], lambda: bank, validation, recipe, replace(run, checkpoints=None))
 
     images = [read_photo(path) for path, _ in faces]

@@ -1,8 +1,6 @@
 """Trains `default`: the descriptor net with its regressors, then the shape models on top."""
 
-import functools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
@@ -12,75 +10,29 @@ import torch
 from tracker.landmarks.lear.lattice import Lattice
 from tracker.landmarks.lear.learned import LearnedDescriptor
 from tracker.model_file import ModelFile
+from tracker.training.augmentation.recipe import Augmentation
 from tracker.training.data.datasets import Sample
 from tracker.training.data.labels import BoxedFaces
 from tracker.training.data.scenery import scenery, split_negatives
 from tracker.training.data.views import View, stacked, view_of
-from tracker.training.lear.modes import learn_modes
 from tracker.training.lear.rating import calibrated
 from tracker.training.lear.shapes import fit_shapes
-from tracker.training.net import teacher
 from tracker.training.net.bank import Bank
 from tracker.training.net.export import export
-from tracker.training.net.learning import Recipe, centre_crops, learn
+from tracker.training.net.learning import Recipe, learn
+from tracker.training.net.material import POSES, Material
 from tracker.training.net.network import LOCAL, WHOLE, Descriptors, Voter, choices
 from tracker.training.net.trimming import trimmed
+from tracker.training.net.validation import centre_crops
 from tracker.training.neural.device import DEVICE
 from tracker.training.neural.muon import ConvolutionMuon
 from tracker.training.run import Arrays, Run
 from tracker.training.synthetic.variations import with_variations
 
 LATTICE = Lattice()
-POSES = 5
 STEPS = 67000
 PAIRS = 512 if DEVICE.type == "cuda" else 16
 LIP_STEPS, LIP_PAIRS = 14000, 32
-UNLABELLED_SHARE = 0.45
-
-
-@dataclass
-class Material:
-    """What the net learns from. A part is made only when a step with no checkpoint needs it."""
-
-    training: Sequence[Sample]
-    validation: View
-    negatives: Sequence[Path]
-    unlabelled: BoxedFaces
-    pretrained: str
-    run: Run
-
-    @functools.cached_property
-    def scenery(self) -> np.ndarray:
-        count = 4 * len(self.training)
-        return scenery(self.negatives, self.training, count, self.run.rng("scenery"))
-
-    @functools.cached_property
-    def labelled(self) -> dict[str, list[View]]:
-        photos = [view_of(face.image(), face.points) for face in self.training]
-        return self._varied(photos)
-
-    @functools.cached_property
-    def bank(self) -> Bank:
-        sets = [(1 - UNLABELLED_SHARE, self.labelled)]
-        if self.unlabelled:
-            photos = teacher.labelled_views(self.unlabelled, self.run.step("labels", self._labels))
-            sets.append((UNLABELLED_SHARE, self._varied(photos)))
-        bank = Bank(sets, self.scenery)
-        rng = self.run.rng("modes")
-        shapes = bank.shapes[bank.draw(20000, rng)]
-        bank.label_modes(self.run.step("modes", lambda: learn_modes(shapes, POSES, rng)))
-        return bank
-
-    def _varied(self, photos: Sequence[View]) -> dict[str, list[View]]:
-        return with_variations(photos, self.scenery, self.run.rng("variations"), self.run, plenty=4)
-
-    def _labels(self) -> Arrays:
-        # A pretrained net has seen enough people already.
-        views = {kind: made for kind, made in self.labelled.items() if kind != "blend"}
-        bank = Bank([(1.0, views)], self.scenery)
-        return teacher.model_labels(
-            self.unlabelled, self.pretrained, bank, self.validation, self.run
-        )
 
 
 def train_voter(material: Material, run: Run) -> Voter:
@@ -96,14 +48,22 @@ def train_voter(material: Material, run: Run) -> Voter:
         ),
     ]
     recipe = Recipe(
-        "net", run.scaled(STEPS), PAIRS, LATTICE.crop_size, run.scaled(6, least=2), True
+        "net", run.scaled(STEPS), PAIRS, LATTICE.crop_size, legs=run.scaled(6, 2), compiled=True
     )
     learn(voter, optimisers, lambda: material.bank, material.validation, recipe, run)
     gentle = torch.optim.AdamW(
         voter.parameters(), 1e-4, (0.9, 0.995), weight_decay=0, fused=True, capturable=True
     )
     recipe = Recipe(
-        "lips", run.scaled(LIP_STEPS), LIP_PAIRS, LATTICE.crop_size, run.scaled(6), False, lips=True
+        "lips",
+        run.scaled(LIP_STEPS),
+        LIP_PAIRS,
+        LATTICE.crop_size,
+        legs=run.scaled(6),
+        compiled=False,
+        augmentation=Augmentation(light_lips=0.35),
+        lip_gap_weight=0.2,
+        freeze_norms=True,
     )
     learn(voter, [gentle], lambda: material.bank, material.validation, recipe, run)
     return voter
@@ -127,7 +87,7 @@ def partition(voter: Voter, bank: Bank, run: Run) -> Arrays:
             for part in parts
         ]
     )
-    crops = bank.batch(min(128, len(bank.shapes)), LATTICE.crop_size).crops
+    crops = bank.batch(min(128, len(bank.shapes)), LATTICE.crop_size, Augmentation()).crops
     arrays = {"shapes": bank.shapes[chosen], "crops": crops.cpu().numpy()}
     return {name: a.astype(np.float16) for name, a in arrays.items()} | {
         "modes": modes.cpu().numpy()
@@ -164,7 +124,7 @@ def hard_faces(
     torch.manual_seed(run.seed)
     bank = Bank([(1.0, with_variations(views, empty, run.rng("hard faces"), run))], empty)
     for _ in range(len(views) // 8 + 1):
-        pictures, points, _, _, is_face = (x.cpu().numpy() for x in bank.scenes(64))
+        pictures, points, _, _, is_face = (x.cpu().numpy() for x in bank.scenes(64, Augmentation()))
         yield from zip(
             (255 * pictures[is_face > 0]).astype(np.uint8), points[is_face > 0], strict=True
         )

@@ -1,0 +1,37 @@
+"""Fits on the training device, without the engine: for validation and for labelling."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from tracker.landmarks import crop
+from tracker.markup import eye_distance
+from tracker.training.data.views import MIDDLE, ZOOM, View, in_crop
+from tracker.training.net.augment import normalised
+from tracker.training.net.draws import grid, sample
+from tracker.training.net.network import Voter
+from tracker.training.neural.device import DEVICE
+
+
+def centre_crops(canvases: np.ndarray | Tensor, size: int) -> Tensor:
+    """The normalised crops at the middle of uint8 canvases."""
+    places = (grid(size, DEVICE) - (size - 1) / 2) * (ZOOM * crop.SIZE / size) + MIDDLE
+    pictures = torch.as_tensor(canvases, device=DEVICE) / 255
+    return normalised(sample(pictures, places.expand(len(pictures), -1, -1, -1)))
+
+
+@torch.no_grad()
+def search(voter: Voter, canvases: np.ndarray, seed: np.ndarray, size: int) -> np.ndarray:
+    """`Voter.search` at the middle of each canvas, from one seed shape."""
+    voter.eval()
+    start = torch.tensor(seed, device=DEVICE)
+    chunks = np.array_split(canvases, len(canvases) // 256 + 1)
+    return np.concatenate(
+        [voter.search(centre_crops(c, size), start).cpu().numpy() for c in chunks]
+    )
+
+
+def validation_error(voter: Voter, validation: View, size: int) -> float:
+    truth = in_crop(validation.points)
+    found = search(voter, validation.picture, truth.mean(axis=0), size)[..., :2]
+    return 100 * (np.linalg.norm(found - truth, axis=-1).mean(axis=1) / eye_distance(truth)).mean()
