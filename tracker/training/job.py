@@ -124,7 +124,7 @@ def _train(
         from tracker.training.net.trainer import train_default
 
         return train_default(training, validation, run, negatives, unlabelled, teacher)
-    from tracker.training.ferns.recipe import train_ferns
+    from tracker.training.ferns.trainer import train_ferns
     from tracker.training.lgbp.trainer import train_lgbp
 
     # Their matrices are small, and they run threads of their own.

@@ -7,7 +7,7 @@ from tracker.landmarks.ferns.model import FernModel
 from tracker.picture import ArrayPicture
 from tracker.training.data.datasets import Sample
 from tracker.training.evaluation.metrics import point_errors
-from tracker.training.ferns import recipe, train_ferns
+from tracker.training.ferns import trainer
 from tracker.training.run import Run
 
 
@@ -20,7 +20,7 @@ def sample(ferns, portrait, tmp_path):
 
 def test_a_run_learns_and_resumes_to_the_same_model(sample, tmp_path, monkeypatch):
     def train(run):
-        return train_ferns([sample] * 4, [sample], run)
+        return trainer.train_ferns([sample] * 4, [sample], run)
 
     def boost(*arguments):
         boosted.append(None)
@@ -32,8 +32,8 @@ def test_a_run_learns_and_resumes_to_the_same_model(sample, tmp_path, monkeypatc
     fit = FernModel(whole).start(ArrayPicture(sample.image()), bounds(sample.points))
     assert point_errors(fit.points, sample.points).mean() < 0.05
 
-    boosted, boost_stage = [], recipe.boost_stage
-    monkeypatch.setattr(recipe, "boost_stage", boost)
+    boosted, boost_stage = [], trainer.boost_stage
+    monkeypatch.setattr(trainer, "boost_stage", boost)
     run = Run(seed=3, effort=0.001).resumable(tmp_path, [sample])
     with pytest.raises(KeyboardInterrupt):
         train(run)

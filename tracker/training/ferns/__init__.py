@@ -1,5 +1,1 @@
 """Training of `ferns`."""
-
-from tracker.training.ferns.recipe import train_ferns
-
-__all__ = ["train_ferns"]

@@ -5,7 +5,7 @@ from torch import Tensor
 
 from tracker.landmarks import crop
 from tracker.training.augmentation.camera import add_noise
-from tracker.training.augmentation.recipe import Augmentation, augmented
+from tracker.training.augmentation.pipeline import Augmentation, augmented
 from tracker.training.data.views import CANVAS, MIDDLE, ZOOM
 from tracker.training.net.draws import Draws, grid, sample
 from tracker.training.net.lips import lighten_lips

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from tracker.markup import MIRROR
-from tracker.training.augmentation.recipe import Augmentation
+from tracker.training.augmentation.pipeline import Augmentation
 from tracker.training.data.views import View, in_crop, mirrored_points, stacked
 from tracker.training.lear.modes import assign_modes
 from tracker.training.net import augment

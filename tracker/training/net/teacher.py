@@ -19,8 +19,8 @@ from tracker.media.read.photo import read_photo
 from tracker.training.data.labels import BoxedFaces
 from tracker.training.data.views import View, canvas_placement, cut_canvas, in_crop, view_of
 from tracker.training.net.bank import Bank
-from tracker.training.net.learning import Recipe, learn
 from tracker.training.net.network import Voter
+from tracker.training.net.recipe import Recipe, learn
 from tracker.training.net.validation import search
 from tracker.training.neural.device import DEVICE
 from tracker.training.run import Arrays, Run

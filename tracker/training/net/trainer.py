@@ -10,7 +10,7 @@ import torch
 from tracker.landmarks.lear.lattice import Lattice
 from tracker.landmarks.lear.learned import LearnedDescriptor
 from tracker.model_file import ModelFile
-from tracker.training.augmentation.recipe import Augmentation
+from tracker.training.augmentation.pipeline import Augmentation
 from tracker.training.data.datasets import Sample
 from tracker.training.data.labels import BoxedFaces
 from tracker.training.data.scenery import scenery, split_negatives
@@ -19,9 +19,9 @@ from tracker.training.lear.rating import calibrated
 from tracker.training.lear.shapes import fit_shapes
 from tracker.training.net.bank import Bank
 from tracker.training.net.export import export
-from tracker.training.net.learning import Recipe, learn
-from tracker.training.net.material import POSES, Material
 from tracker.training.net.network import LOCAL, WHOLE, Descriptors, Voter, choices
+from tracker.training.net.recipe import Recipe, learn
+from tracker.training.net.training_data import POSES, Material
 from tracker.training.net.trimming import trimmed
 from tracker.training.net.validation import centre_crops
 from tracker.training.neural.device import DEVICE

@@ -10,7 +10,7 @@ from tracker.landmarks.crop import FILL, SIZE
 from tracker.markup import POINTS
 from tracker.training.augmentation.backend import NumpyBackend
 from tracker.training.augmentation.camera import add_noise
-from tracker.training.augmentation.recipe import Augmentation, augmented
+from tracker.training.augmentation.pipeline import Augmentation, augmented
 from tracker.training.data.datasets import Sample
 from tracker.training.data.scenery import scenery
 from tracker.training.data.views import CANVAS, ZOOM, View, in_crop, mirrored, view_of

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tracker.training.augmentation.recipe import Augmentation
+from tracker.training.augmentation.pipeline import Augmentation
 from tracker.training.data.views import View
 from tracker.training.net.bank import Bank, compiled
 from tracker.training.net.loss import loss
