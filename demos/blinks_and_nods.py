@@ -8,6 +8,7 @@ from statistics import median
 import numpy as np
 
 from tracker import Tracker, open_camera
+from tracker.markup import lid_opening
 
 
 class Dips:
@@ -32,12 +33,6 @@ class Dips:
         return False
 
 
-def eye_opening(points: np.ndarray) -> float:
-    """The mean gap between the lids, over the distance between the outer eye corners."""
-    gaps = np.linalg.norm(points[[37, 38, 43, 44]] - points[[41, 40, 47, 46]], axis=1)
-    return float(gaps.mean() / np.linalg.norm(points[45] - points[36]))
-
-
 def main(source: str = "0") -> None:
     tracker = Tracker(max_faces=1)
     tracker.warm_up()
@@ -46,7 +41,7 @@ def main(source: str = "0") -> None:
     with suppress(KeyboardInterrupt), open_camera(source) as camera:
         for frame in camera:
             for face in tracker.update(frame, frame.time):
-                if blinks.add(np.log(eye_opening(face.points) + 1e-3), frame.time):
+                if blinks.add(np.log(lid_opening(face.points) + 1e-3), frame.time):
                     print(f"{frame.time:6.2f} s  blink")
                 if nods.add(-face.pose.pitch, frame.time):
                     print(f"{frame.time:6.2f} s  nod")

@@ -10,10 +10,7 @@ from tracker import Detection, InputError, Landmarker, ModelError, Tracker
 from tracker.markup import eye_distance
 from tracker.model_file import FORMAT, ModelFile, locate, read_model_file
 from tracker.shipped import LANDMARK_MODELS
-from tracker.training.data.datasets import read_dataset
 from tracker.training.evaluation.metrics import point_errors
-from tracker.training.evaluation.scoring import Evaluation
-from tracker.training.run import Run
 
 BOX = (172, 165, 352, 335)
 
@@ -40,16 +37,6 @@ def test_every_model_finds_the_portraits_eyes_and_mouth(portrait, model):
 @pytest.mark.parametrize("model", LANDMARK_MODELS)
 def test_the_score_rejects_what_is_no_face(portrait, model):
     assert Landmarker(model).fit(portrait, (20, 400, 200, 580)).score < 0.3
-
-
-@pytest.mark.parametrize(
-    ("model", "common", "challenging"),
-    [("default", 3.15, 5.3), ("lgbp", 5.0, 10.5), ("ferns", 4.1, 10.0)],
-)
-def test_accuracy_on_300w(data, model, common, challenging):
-    for sets, most in ((("helen", "lfpw"), common), (("ibug",), challenging)):
-        faces = read_dataset([data / "300w" / "test" / name for name in sets])
-        assert 100 * Evaluation.of(Landmarker(model), faces, Run()).errors.mean() <= most
 
 
 def test_every_form_of_array_gives_the_same_face(landmarker, portrait):

@@ -1,5 +1,6 @@
 """`lear train`, on a few warped copies of the portrait."""
 
+from dataclasses import replace
 from importlib.util import find_spec
 
 import cv2
@@ -9,8 +10,11 @@ from typer.testing import CliRunner
 
 from tracker import InputError, Landmarker, head_pose
 from tracker.cli.main import app
+from tracker.landmarks.crop import place_on_points
+from tracker.landmarks.loading import load_model
 from tracker.markup import lid_opening, lip_opening
-from tracker.model_file import read_model_file
+from tracker.model_file import locate, read_model_file
+from tracker.picture import as_pixels
 from tracker.training.data.labels import read_boxes
 from tracker.training.data.views import CANVAS, in_crop, view_of
 from tracker.training.evaluation.metrics import point_errors
@@ -137,3 +141,26 @@ def test_lightening_lips_brightens_the_lower_one_and_leaves_the_eyes(view):
     change = (lighten_lips(pictures, points, 0.35) - pictures).mean(0)
     lip, eye = (view.points[pair].mean(axis=0).round().astype(int) for pair in ([57, 66], [36, 39]))
     assert change[lip[1], lip[0]] > 0.01 and abs(change[eye[1], eye[0]]) < 1e-4
+
+
+@needs_torch
+def test_a_net_of_192_pixels_runs_in_the_engine_as_it_does_in_training(view, tmp_path):
+    import torch
+
+    from tracker.landmarks.lear.lattice import Lattice
+    from tracker.training.net import export, network, validation
+
+    torch.manual_seed(0)
+    lattice = Lattice(crop_size=192, tile=8)
+    voter = network.Voter(network.Descriptors(lattice), lattice, network.LOCAL, network.WHOLE, 5)
+    crops = validation.centre_crops(view.picture[None], lattice.crop_size).cpu()
+    exported = export.export(voter, crops.numpy())
+    shapes_and_ratings = read_model_file(locate("default")).arrays
+    replace(exported, arrays={**shapes_and_ratings, **exported.arrays}).write(tmp_path / "a.npz")
+
+    appearance, _ = load_model(tmp_path / "a.npz").descriptor.describe(
+        as_pixels(view.picture), place_on_points(view.points, 1.0)
+    )
+    expected = voter.descriptors(crops)[0][0].detach().numpy()
+    found, expected = (x - x.mean(axis=(0, 1)) for x in (appearance.descriptors, expected))
+    assert np.corrcoef(found.ravel(), expected.ravel())[0, 1] > 0.9

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from tracker.shipped import LANDMARK_MODELS
+
 
 def train(
     data: Annotated[
@@ -18,7 +20,7 @@ def train(
         "model.npz"
     ),
     model: Annotated[
-        Literal["default", "lgbp", "ferns", "detector", "score"],
+        Literal[*LANDMARK_MODELS, "detector", "score"],  # type: ignore[valid-type]
         typer.Option(help="The kind of model. `score` retrains only the score of --from."),
     ] = "default",
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,

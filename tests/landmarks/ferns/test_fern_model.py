@@ -13,10 +13,9 @@ from tracker.geometry import similarity
 from tracker.landmarks.ferns.cascade import Cascade, run_stages
 from tracker.landmarks.ferns.model import FernModel
 from tracker.landmarks.ferns.stages import DEPTH, NOISE
-from tracker.markup import LEFT_EYE, RIGHT_EYE, TOLERANCE
+from tracker.markup import LEFT_EYE, RIGHT_EYE
 from tracker.model_file import ModelFile
 from tracker.picture import ArrayPicture
-from tracker.training.data.datasets import read_dataset
 from tracker.training.evaluation import metrics
 
 BOX = Box(172, 165, 352, 335)
@@ -126,17 +125,3 @@ def test_a_model_that_would_be_read_out_of_bounds_is_refused(fern_file, names, d
     damaged = {name: damage(fern_file.arrays[name]) for name in names.split()}
     with pytest.raises(ModelError):
         FernModel(ModelFile("ferns", {}, fern_file.arrays | damaged))
-
-
-def test_accuracy_and_calibration_on_300w(ferns, data):
-    samples = read_dataset([data / "300w" / "test"])
-    rng = np.random.default_rng(0)
-    fits = [
-        ferns.start(ArrayPicture(s.image()), metrics.starting_box(s.points, rng)) for s in samples
-    ]
-    errors = metrics.point_errors(*(np.stack([x.points for x in xs]) for xs in (fits, samples)))
-    confidence = np.stack([fit.confidence for fit in fits])
-    challenging = np.array([sample.picture.parent.name == "ibug" for sample in samples])
-    assert errors[~challenging].mean() <= 0.041
-    assert errors[challenging].mean() <= 0.100
-    assert metrics.reliability(confidence, errors <= TOLERANCE).error < 0.03

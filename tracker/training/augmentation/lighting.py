@@ -9,7 +9,8 @@ def darken_skin(
 ) -> Array:
     """Dark skin, or a face against the light: the head darkens, and its highlights less so."""
     middle = points[:, :NOSE_ROOT].mean(1) + backend.normal(4, 2)
-    reach = points[:, : len(JAW), 0].std(1)[:, None, None] * 1.3 + backend.uniform(5, 25, 1, 1)
+    spread = backend.xp.std(points[:, : len(JAW), 0], 1, correction=1)
+    reach = 1.3 * spread[:, None, None] + backend.uniform(5, 25, 1, 1)
     head = (6 - 5 * _radii(backend, middle, reach, 75)).clip(0, 1) * backend.chance(share, 1, 1)
     dark = pictures ** backend.uniform(1, 2.6, 1, 1) * backend.uniform(0.25, 0.9, 1, 1)
     if bright_eyes:  # eyes and teeth may be the brightest part of a dark face
@@ -45,7 +46,7 @@ def _eyes_and_mouth(backend: Backend, points: Array) -> Array:
     mask: Array = 0
     for part in (RIGHT_EYE, LEFT_EYE, INNER_LIPS):
         contour = points[:, part[0] : part[-1] + 1]
-        axes = 1.3 * contour.std(1)[:, None, None] + 0.1
+        axes = 1.3 * backend.xp.std(contour, 1, correction=0)[:, None, None] + 0.1
         radii = _radii(backend, contour.mean(1), axes[..., 0], axes[..., 1])
         mask = mask + (3 - 2.5 * radii).clip(0, 1)
     return mask.clip(0, 1)

@@ -28,7 +28,7 @@ from tracker.training.synthetic.examples import Examples
 
 EXAMPLES = 220_000
 FERNS = 240
-# How far each moving stage looks from the points, in crop pixels.
+# How far each moving stage looks from the points, in crop units.
 REACHES = (8, 7, 6, 5, 4, 3.2, 2.6, 2.1, 1.7, 1.4, 2.6, 2, 1.5, 1.2, 1.2)
 # This many stages try to bring back fits that are far off; the rest refine those that are near.
 RESCUING = 5

@@ -16,7 +16,7 @@ OUTSIDE = 0.002
 
 
 def fit_shapes(shapes: np.ndarray, modes: np.ndarray, poses: int) -> dict[str, np.ndarray]:
-    """The arrays of `Shapes`, from shapes (n, 68, 2) in crop pixels and their modes (n, 4)."""
+    """The arrays of `Shapes`, from shapes (n, 68, 2) in crop units and their modes (n, 4)."""
     variants = variants_of(modes)
     points = np.zeros((len(shapes), WITH_COMPOSITE, 2), np.float32)
     points[:, :POINTS] = shapes

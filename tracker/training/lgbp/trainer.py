@@ -33,7 +33,7 @@ GABOR = np.array([(wave, k * np.pi / ways) for wave, ways in ((4, 6), (7, 4)) fo
 CROPS_PER_FACE, MOST_CROPS = 12, 36000
 FEWEST_CROPS = 200
 # Linear regressors cannot afford as many hard examples as ferns can.
-HARDSHIP, NATURAL = 0.4, 0.5
+DIFFICULTY, NATURAL = 0.4, 0.5
 CHECKPOINTS = [range(first, first + 17) for first in range(0, POINTS, 17)]
 # Equation 1's variance, a vote's deviation, the threshold of equation 5, memory, and retries.
 AGGREGATION = np.array([0.5, 3.0, 0.05, 0.05, 1])
@@ -52,9 +52,9 @@ def train_lgbp(
     count = max(run.scaled(min(CROPS_PER_FACE * len(training), MOST_CROPS)), FEWEST_CROPS)
 
     @functools.cache
-    def material() -> tuple[np.ndarray, described.Crops, np.ndarray]:
+    def training_data() -> tuple[np.ndarray, described.Crops, np.ndarray]:
         """The table, and the descriptors of faces and of backgrounds."""
-        examples = Examples(training, to_learn, run, "training", HARDSHIP)
+        examples = Examples(training, to_learn, run, "training", DIFFICULTY)
         faces, points = examples.faces(count, NATURAL)
         backgrounds = examples.backgrounds(count // 8)
         del examples
@@ -64,11 +64,11 @@ def train_lgbp(
         )
         return table, described.Crops(maps, points), empty
 
-    arrays = dict(run.step("modes", lambda: _train_modes(*material(), with_modes, run)))
+    arrays = dict(run.step("modes", lambda: _train_modes(*training_data(), with_modes, run)))
     whole, variants = arrays.pop("whole"), variants_of(arrays.pop("modes"))
 
     def regressors(points: range) -> Arrays:
-        crops = material()[1]
+        crops = training_data()[1]
         jobs = (
             delayed(train_point)(crops, whole, variants[:, p], 2 * POSES, p, run.rng(f"point {p}"))
             for p in run.progress(points, f"Points {points.start} to {points[-1]}")
@@ -89,7 +89,7 @@ def train_lgbp(
         "spacings": np.array([stage.spacing for stage in STAGES]),
         "aggregation": AGGREGATION,
     }
-    unseen = Examples(validation, to_calibrate, run, "validation", HARDSHIP)
+    unseen = Examples(validation, to_calibrate, run, "validation", DIFFICULTY)
     hard = zip(*unseen.faces(max(run.scaled(5 * len(validation)), 20)), strict=True)
     faces = chain(((face.image(), face.points) for face in 2 * list(validation)), hard)
     return calibrated(ModelFile("lgbp", {}, arrays), GaborDescriptor, faces, unseen.scenery, run)

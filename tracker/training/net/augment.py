@@ -27,7 +27,7 @@ def scenes(
 def crops(pictures: Tensor, points: Tensor, visible: Tensor, size: int) -> tuple[Tensor, ...]:
     """Normalised crops (n, 1, size, size) of scenes, placed as carelessly as a tracker might.
 
-    Also gives the points in crop pixels, their visibility, and the (n, 2, 2) turn and scale that
+    Also gives the points in crop units, their visibility, and the (n, 2, 2) turn and scale that
     takes crop offsets back to the canvas.
     """
     draws = Draws(pictures)

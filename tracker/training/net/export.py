@@ -12,7 +12,7 @@ from tracker.training.net.network import LIKELIHOOD_SCALE, RADII, Descriptors, V
 from tracker.training.neural.quantisation import quantised
 
 BANDWIDTH = 5.0
-# A point is accepted once its votes are rated within this many crop pixels.
+# A point is accepted once its votes are rated within this many crop units.
 ACCEPTED = 2.5
 MEMORY, RETRIES = 0.1, 2
 

@@ -83,7 +83,7 @@ class Voter(nn.Module):
             local, whole = self.descriptors(crops.contiguous(memory_format=torch.channels_last))
         margins = self.svms(whole.float()).unflatten(1, (-1, 1 + PARTS))
         # Noise makes neighbouring modes agree where they meet, so points do not jump there.
-        modes = choices(margins + 0.5 * self.training * torch.randn_like(margins))
+        modes = best_modes(margins + 0.5 * self.training * torch.randn_like(margins))
         variants = variants_of(modes, self.part)
         chosen = functional.one_hot(variants, self.corrections.shape[1]).float()
         corrections = torch.einsum("npv,pvw->npw", chosen, self.corrections)
@@ -124,7 +124,7 @@ class Voter(nn.Module):
         return found
 
 
-def choices(margins: Tensor) -> Tensor:
+def best_modes(margins: Tensor) -> Tensor:
     """The modes (n, 4) that SVM margins (n, poses, 4) choose."""
     pose = margins[:, :, 0].argmax(1, keepdim=True)
     parts = margins.gather(1, pose[..., None].expand(-1, 1, 1 + PARTS))[:, 0, 1:] > 0

@@ -23,8 +23,6 @@ class Recipe:
     steps: int
     pairs: int
     """Scenes in a batch; each gives two crops."""
-    size: int
-    """The side of the net's input."""
     legs: int
     """How many times to validate and to save a checkpoint."""
     compiled: bool
@@ -36,7 +34,7 @@ class Recipe:
     """Whether batch normalisation keeps its statistics, as it must when batches are small."""
 
 
-def learn(
+def train_pass(
     voter: Voter,
     optimisers: Sequence[torch.optim.Optimizer],
     bank: Callable[[], Bank],
@@ -46,6 +44,7 @@ def learn(
 ) -> None:
     """Train `voter` in place, from the last checkpoint there is."""
     torch.set_float32_matmul_precision("high")
+    size = voter.lattice.crop_size
     objective = compiled(loss) if recipe.compiled else loss
 
     def begin_leg(_: np.random.Generator) -> Callable[[], Tensor]:
@@ -54,13 +53,11 @@ def learn(
             if recipe.freeze_norms and isinstance(module, nn.BatchNorm2d):
                 module.eval()
         return lambda: objective(
-            voter,
-            canvases.batch(recipe.pairs, recipe.size, recipe.augmentation),
-            recipe.lip_gap_weight,
+            voter, canvases.batch(recipe.pairs, size, recipe.augmentation), recipe.lip_gap_weight
         )
 
     def validate() -> str:
-        return f"validation NME {validation_error(voter, validation, recipe.size):.2f}%"
+        return f"validation NME {validation_error(voter, validation):.2f}%"
 
     schedule = Schedule(recipe.name, recipe.steps, recipe.legs, replayed=True)
     optimise(voter, optimisers, schedule, run, begin_leg=begin_leg, validate=validate)

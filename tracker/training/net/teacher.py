@@ -20,7 +20,7 @@ from tracker.training.data.labels import BoxedFaces
 from tracker.training.data.views import View, canvas_placement, cut_canvas, in_crop, view_of
 from tracker.training.net.bank import Bank
 from tracker.training.net.network import Voter
-from tracker.training.net.recipe import Recipe, learn
+from tracker.training.net.recipe import Recipe, train_pass
 from tracker.training.net.validation import search
 from tracker.training.neural.device import DEVICE
 from tracker.training.run import Arrays, Run
@@ -64,8 +64,10 @@ def model_labels(
     groups = [{"params": list(tokens.body.parameters()), "lr": 1e-4}, {"params": fresh, "lr": 2e-3}]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.05, fused=True, capturable=True)
     pairs = 96 if DEVICE.type == "cuda" else 4
-    recipe = Recipe("teacher", run.scaled(STEPS), pairs, SIZE, legs=1, compiled=False)
-    learn(teacher, [optimiser], lambda: bank, validation, recipe, replace(run, checkpoints=None))
+    recipe = Recipe("teacher", run.scaled(STEPS), pairs, legs=1, compiled=False)
+    train_pass(
+        teacher, [optimiser], lambda: bank, validation, recipe, replace(run, checkpoints=None)
+    )
 
     images = [read_photo(path) for path, _ in faces]
     seed = in_crop(validation.points).mean(axis=0)
@@ -85,9 +87,9 @@ def _label(
     """(n, 68, 4): `search` in each picture's pixels, averaged with that of the mirror image."""
     pairs = zip(images, placements, strict=True)
     canvases = np.stack([cut_canvas(image, canvas_placement(place)) for image, place in pairs])
-    mirror = search(teacher, canvases[:, :, ::-1].copy(), seed, SIZE)[:, MIRROR]
+    mirror = search(teacher, canvases[:, :, ::-1].copy(), seed)[:, MIRROR]
     mirror[..., 0] = crop.SIZE - 1 - mirror[..., 0]
-    found = (search(teacher, canvases, seed, SIZE) + mirror) / 2
+    found = (search(teacher, canvases, seed) + mirror) / 2
     for face, placement in zip(found, placements, strict=True):
         face[:, :2] = transform(placement, np.ascontiguousarray(face[:, :2]))
     return found

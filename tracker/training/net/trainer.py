@@ -19,9 +19,9 @@ from tracker.training.lear.rating import calibrated
 from tracker.training.lear.shapes import fit_shapes
 from tracker.training.net.bank import Bank
 from tracker.training.net.export import export
-from tracker.training.net.network import LOCAL, WHOLE, Descriptors, Voter, choices
-from tracker.training.net.recipe import Recipe, learn
-from tracker.training.net.training_data import POSES, Material
+from tracker.training.net.network import LOCAL, WHOLE, Descriptors, Voter, best_modes
+from tracker.training.net.recipe import Recipe, train_pass
+from tracker.training.net.training_data import POSES, TrainingData
 from tracker.training.net.trimming import trimmed
 from tracker.training.net.validation import centre_crops
 from tracker.training.neural.device import DEVICE
@@ -35,7 +35,7 @@ PAIRS = 512 if DEVICE.type == "cuda" else 16
 LIP_STEPS, LIP_PAIRS = 14000, 32
 
 
-def train_voter(material: Material, run: Run) -> Voter:
+def train_voter(data: TrainingData, run: Run) -> Voter:
     torch.manual_seed(run.seed)
     voter = Voter(Descriptors(LATTICE), LATTICE, LOCAL, WHOLE, POSES).to(DEVICE)
     voter.descriptors.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
@@ -47,10 +47,8 @@ def train_voter(material: Material, run: Run) -> Voter:
             others, lr=2e-3, betas=(0.9, 0.99), weight_decay=0.02, fused=True, capturable=True
         ),
     ]
-    recipe = Recipe(
-        "net", run.scaled(STEPS), PAIRS, LATTICE.crop_size, legs=run.scaled(6, 2), compiled=True
-    )
-    learn(voter, optimisers, lambda: material.bank, material.validation, recipe, run)
+    recipe = Recipe("net", run.scaled(STEPS), PAIRS, legs=run.scaled(6, 2), compiled=True)
+    train_pass(voter, optimisers, lambda: data.bank, data.validation, recipe, run)
     gentle = torch.optim.AdamW(
         voter.parameters(), 1e-4, (0.9, 0.995), weight_decay=0, fused=True, capturable=True
     )
@@ -58,14 +56,13 @@ def train_voter(material: Material, run: Run) -> Voter:
         "lips",
         run.scaled(LIP_STEPS),
         LIP_PAIRS,
-        LATTICE.crop_size,
         legs=run.scaled(6),
         compiled=False,
         augmentation=Augmentation(light_lips=0.35),
         lip_gap_weight=0.2,
         freeze_norms=True,
     )
-    learn(voter, [gentle], lambda: material.bank, material.validation, recipe, run)
+    train_pass(voter, [gentle], lambda: data.bank, data.validation, recipe, run)
     return voter
 
 
@@ -74,23 +71,15 @@ def partition(voter: Voter, bank: Bank, run: Run) -> Arrays:
     """Training `shapes` with the `modes` that the SVMs choose for them, and some `crops`."""
     torch.manual_seed(run.seed)
     chosen = bank.draw(min(24000, 4 * len(bank.shapes)), run.rng("partition"))
-    parts = np.array_split(chosen, len(chosen) // 256 + 1)
-    modes = torch.cat(
-        [
-            choices(
-                voter(
-                    centre_crops(
-                        bank.canvases(torch.tensor(part, device=DEVICE)), LATTICE.crop_size
-                    )
-                )[1]
-            )
-            for part in parts
-        ]
-    )
-    crops = bank.batch(min(128, len(bank.shapes)), LATTICE.crop_size, Augmentation()).crops
-    arrays = {"shapes": bank.shapes[chosen], "crops": crops.cpu().numpy()}
-    return {name: a.astype(np.float16) for name, a in arrays.items()} | {
-        "modes": modes.cpu().numpy()
+    size, modes = voter.lattice.crop_size, []
+    for part in np.array_split(chosen, len(chosen) // 256 + 1):
+        _, margins, _ = voter(centre_crops(bank.canvases(torch.tensor(part, device=DEVICE)), size))
+        modes.append(best_modes(margins))
+    crops = bank.batch(min(128, len(bank.shapes)), size, Augmentation()).crops
+    return {
+        "shapes": bank.shapes[chosen].astype(np.float16),
+        "modes": torch.cat(modes).cpu().numpy(),
+        "crops": crops.cpu().numpy().astype(np.float16),
     }
 
 
@@ -105,9 +94,9 @@ def train_default(
     """A teacher built on the DINOv2 `pretrained` labels the `unlabelled` faces."""
     to_learn, to_calibrate, _ = split_negatives(negatives)
     held_out = [view_of(face.image(), face.points) for face in validation]
-    material = Material(training, stacked(held_out), to_learn, unlabelled, pretrained, run)
-    voter = train_voter(material, run)
-    chosen = run.step("partition", lambda: partition(voter, material.bank, run))
+    data = TrainingData(training, stacked(held_out), to_learn, unlabelled, pretrained, run)
+    voter = train_voter(data, run)
+    chosen = run.step("partition", lambda: partition(voter, data.bank, run))
     shapes = fit_shapes(chosen["shapes"].astype("f4"), chosen["modes"], POSES)
     file = trimmed(export(voter, chosen["crops"]).with_arrays(shapes), training, run)
     empty = scenery(to_calibrate, validation, 8 * len(validation), run.rng("unseen scenery"))

@@ -22,7 +22,7 @@ UNLABELLED_SHARE = 0.45
 
 
 @dataclass
-class Material:
+class TrainingData:
     """A part is made only when a step with no checkpoint needs it."""
 
     training: Sequence[Sample]

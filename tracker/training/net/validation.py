@@ -21,17 +21,17 @@ def centre_crops(canvases: np.ndarray | Tensor, size: int) -> Tensor:
 
 
 @torch.no_grad()
-def search(voter: Voter, canvases: np.ndarray, seed: np.ndarray, size: int) -> np.ndarray:
+def search(voter: Voter, canvases: np.ndarray, seed: np.ndarray) -> np.ndarray:
     """`Voter.search` at the middle of each canvas, from one seed shape."""
     voter.eval()
-    start = torch.tensor(seed, device=DEVICE)
+    start, size = torch.tensor(seed, device=DEVICE), voter.lattice.crop_size
     chunks = np.array_split(canvases, len(canvases) // 256 + 1)
     return np.concatenate(
         [voter.search(centre_crops(c, size), start).cpu().numpy() for c in chunks]
     )
 
 
-def validation_error(voter: Voter, validation: View, size: int) -> float:
+def validation_error(voter: Voter, validation: View) -> float:
     truth = in_crop(validation.points)
-    found = search(voter, validation.picture, truth.mean(axis=0), size)[..., :2]
+    found = search(voter, validation.picture, truth.mean(axis=0))[..., :2]
     return 100 * (np.linalg.norm(found - truth, axis=-1).mean(axis=1) / eye_distance(truth)).mean()

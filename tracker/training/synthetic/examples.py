@@ -46,10 +46,10 @@ class Examples:
         negatives: Sequence[Path],
         run: Run,
         name: str,
-        hardship: float = 1.0,
+        difficulty: float = 1.0,
     ) -> None:
-        """`hardship` scales how often faces are in profile and how badly they are placed."""
-        self.hardship = hardship
+        """`difficulty` scales how often faces are in profile and how badly they are placed."""
+        self.difficulty = difficulty
         self.run, self.rng = run, run.rng(name)
         varied = min(len(samples), MOST_VARIED)
         self.scenery = scenery((), samples, varied, self.rng)
@@ -64,7 +64,7 @@ class Examples:
         """Crops and their true points. A `natural` share are photos that were only moved."""
         rng, kinds = self.rng, list(self.views)
         shares = np.array(
-            [KIND_SHARES[kind] * (self.hardship if kind == "profile" else 1) for kind in kinds]
+            [KIND_SHARES[kind] * (self.difficulty if kind == "profile" else 1) for kind in kinds]
         )
         crops = np.empty((count, SIZE, SIZE), np.uint8)
         truth = np.empty((count, POINTS, 2), np.float32)
@@ -89,8 +89,8 @@ class Examples:
         """With other proportions, rolled, and in a box that is a little off."""
         rng = self.rng
         roll, slack = (
-            rng.normal(0, rng.choice((0.08, 0.28 * self.hardship))),
-            rng.uniform(0.4, 1.6) * self.hardship**0.5,
+            rng.normal(0, rng.choice((0.08, 0.28 * self.difficulty))),
+            rng.uniform(0.4, 1.6) * self.difficulty**0.5,
         )
         turn = np.array([[np.cos(roll), -np.sin(roll)], [np.sin(roll), np.cos(roll)]])
         turn = turn @ (np.eye(2) + rng.normal(0, 0.035, (2, 2)))

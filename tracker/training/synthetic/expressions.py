@@ -3,6 +3,16 @@
 import cv2
 import numpy as np
 
+from tracker.markup import (
+    CHIN,
+    INNER_LIPS,
+    JAW,
+    LEFT_EYE,
+    LOWER_LIP,
+    OUTER_LIPS,
+    RIGHT_EYE,
+    UPPER_LIP,
+)
 from tracker.training.data.views import CANVAS, View
 
 _X, _Y = np.meshgrid(np.arange(CANVAS, dtype=np.float32), np.arange(CANVAS, dtype=np.float32))
@@ -13,7 +23,8 @@ def with_expression(view: View, rng: np.random.Generator) -> View:
     kind = rng.random()
     if kind < 0.7:
         amount = min(rng.uniform(0.45, 1.4), 1.0)
-        for first in (36, 42) if rng.random() < 0.8 else (int(rng.choice((36, 42))),):
+        eyes = RIGHT_EYE[0], LEFT_EYE[0]
+        for first in eyes if rng.random() < 0.8 else (int(rng.choice(eyes)),):
             view = _shut_eye(view, first, amount)
     return _open_mouth(view, rng) if kind > 0.6 else view
 
@@ -49,17 +60,20 @@ def _shut_eye(view: View, first: int, amount: float) -> View:
 def _open_mouth(view: View, rng: np.random.Generator) -> View:
     """Drop the jaw and the lower lip, and darken the gap."""
     points, drop = view.points.copy(), rng.uniform(4, 18)
-    seam = 0.8 * _curve(points, [60, 67, 66, 65, 64]) + 0.2 * _curve(points, [60, 61, 62, 63, 64])
-    middle, half = (points[60, 0] + points[64, 0]) / 2, abs(points[64, 0] - points[60, 0]) / 2 + 1
+    right, left = INNER_LIPS[::4]
+    upper, lower = (_curve(points, [right, *lip, left]) for lip in (UPPER_LIP, LOWER_LIP))
+    seam = 0.8 * lower + 0.2 * upper
+    middle = (points[right, 0] + points[left, 0]) / 2
+    half = abs(points[left, 0] - points[right, 0]) / 2 + 1
     lip = drop * np.clip(1 - ((_X[0] - middle) / half) ** 2, 0, 1) ** 0.6
-    jaw = drop * np.exp(-(((_X[0] - points[8, 0]) / 45) ** 2))
+    jaw = drop * np.exp(-(((_X[0] - points[CHIN, 0]) / 45) ** 2))
     descent = np.clip((_Y - seam) / (15 + 1.5 * drop), 0, 1)
     fall = (lip * (1 - descent) + jaw * descent) * (seam < _Y)
     gap = np.clip(np.minimum(_Y - seam, seam + lip - _Y) / 1.5 + 0.3, 0, 1) * np.minimum(lip, 1)
     tongue = np.clip((_Y - seam) / drop, 0, 1) ** 2 * rng.uniform(0, 0.6)
     inside = view.picture[60:110, 60:110].mean() * (rng.uniform(0.05, 0.35) + tongue)
     picture = _moved_down(view.picture, fall) * (1 - gap) + inside * gap
-    moving = [*range(2, 15), 55, 56, 57, 58, 59, 65, 66, 67]
+    moving = [*JAW[2:-2], *OUTER_LIPS[7:], *LOWER_LIP]
     columns = points[moving, 0].round().clip(0, CANVAS - 1).astype(int)
     rows = np.maximum(points[moving, 1], seam[columns] + 1)
     below = points[moving, 1] > seam[columns] - 2

@@ -4,6 +4,7 @@ import pytest
 
 from tracker.face import Box, bounds
 from tracker.landmarks.ferns.model import FernModel
+from tracker.landmarks.loading import load_model
 from tracker.picture import ArrayPicture
 from tracker.training.data.datasets import Sample
 from tracker.training.evaluation.metrics import point_errors
@@ -12,9 +13,9 @@ from tracker.training.run import Run
 
 
 @pytest.fixture
-def sample(ferns, portrait, tmp_path):
+def sample(portrait, tmp_path):
     cv2.imwrite(str(tmp_path / "a.png"), portrait)
-    fit = ferns.start(ArrayPicture(portrait), Box(172, 165, 352, 335))
+    fit = load_model("ferns").start(ArrayPicture(portrait), Box(172, 165, 352, 335))
     return Sample(tmp_path / "a.png", fit.points)
 
 
