@@ -154,6 +154,7 @@ def test_a_net_of_192_pixels_runs_in_the_engine_as_it_does_in_training(view, tmp
     lattice = Lattice(crop_size=192, tile=8)
     voter = network.Voter(network.Descriptors(lattice), lattice, network.LOCAL, network.WHOLE, 5)
     crops = validation.centre_crops(view.picture[None], lattice.crop_size).cpu()
+    voter.descriptors(torch.randn(4, *crops.shape[1:]))  # the exporter merges identical biases
     exported = export.export(voter, crops.numpy())
     shapes_and_ratings = read_model_file(locate("default")).arrays
     replace(exported, arrays={**shapes_and_ratings, **exported.arrays}).write(tmp_path / "a.npz")
