@@ -125,7 +125,9 @@ def test_two_commands_for_one_result_take_turns(study, tmp_path):
     assert visible(tmp_path) == ["a.csv", "a.overlay.mp4"]
 
 
-def test_a_cluster_finishes_the_batch_when_one_of_two_workers_dies(study, tmp_path):
+@contextmanager
+def cluster_of_two():
+    """Its address, and its workers, which nothing restarts."""
     distributed = pytest.importorskip("distributed")
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with distributed.LocalCluster(n_workers=0, **loopback) as cluster:
@@ -134,9 +136,35 @@ def test_a_cluster_finishes_the_batch_when_one_of_two_workers_dies(study, tmp_pa
         worker += ["--nthreads", 1, "--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0"]
         with running(*worker) as first, running(*worker) as second:
             cluster.wait_for_workers(2, timeout=60)
-            with running(*LEAR, "track", study, "-o", tmp_path, "--scheduler", address) as batch:
-                workers = [psutil.Process(process.pid) for process in (first, second)]
-                wait_for(lambda: caught_writing(workers)).kill()
-                summary, errors = batch.communicate(timeout=120)
+            yield address, (first, second)
+
+
+def test_a_cluster_finishes_the_batch_when_one_of_two_workers_dies(study, tmp_path):
+    with (
+        cluster_of_two() as (address, workers),
+        running(*LEAR, "track", study, "-o", tmp_path, "--scheduler", address) as batch,
+    ):
+        wait_for(lambda: caught_writing([psutil.Process(w.pid) for w in workers])).kill()
+        summary, errors = batch.communicate(timeout=120)
     assert batch.returncode == 0 and summary.startswith("4 done"), errors
     assert_complete(tmp_path)
+
+
+CRASH = """
+import os, sys
+def crash(event, arguments):
+    if event == "open" and str(arguments[0]).endswith("bad.csv.part"):
+        os._exit(1)
+sys.addaudithook(crash)
+"""
+
+
+def test_an_input_that_crashes_costs_a_cluster_one_worker_and_no_other_input(tmp_path, monkeypatch):
+    (tmp_path / "sitecustomize.py").write_text(CRASH)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+    clips = [write_clip(tmp_path / f"{name}.mp4", scenes(4)) for name in ("a", "bad", "c", "d")]
+    with cluster_of_two() as (address, workers):
+        done = lear("track", *clips, "-o", tmp_path / "out", "--no-overlay", "--scheduler", address)
+        assert sum(worker.poll() is None for worker in workers) == 1
+    assert done.stderr == f"lear: {clips[1]}: the worker crashed on it, or was killed\n"
+    assert visible(tmp_path / "out") == ["a.csv", "c.csv", "d.csv"]

@@ -33,7 +33,7 @@ def test_a_worker_with_another_release_stops_the_batch(monkeypatch, has):
     if has == "0.3.0":
         monkeypatch.setattr("tracker.batch.provenance.build", lambda: has)
     else:
-        monkeypatch.setitem(sys.modules, "tracker.batch.job", None)
+        monkeypatch.setitem(sys.modules, "tracker.batch.provenance", None)
     loopback = {"host": "127.0.0.1", "dashboard_address": None, "protocol": "tcp://"}
     with (
         distributed.LocalCluster(n_workers=1, processes=False, **loopback) as cluster,

@@ -1,15 +1,17 @@
 """Jobs on a Dask cluster whose workers see the same files as this machine."""
 
+import multiprocessing
 import pickle
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from distributed import Client, KilledWorker, as_completed
+from distributed import Client, Event, KilledWorker, as_completed
 from distributed.comm import resolve_address
 
 from tracker.batch.provenance import build, own_models
 from tracker.batch.request import Job, Outcome, Request
+from tracker.batch.workers import run_locally
 from tracker.errors import LearError
 from tracker.urls import redacted
 
@@ -35,7 +37,8 @@ def run_on_cluster(
     task, futures = _task(build()), {}
     for job in jobs:
         absolute = Job(job.source.absolute(), job.folder.absolute(), job.name)
-        futures[client.submit(task, pickle.dumps((absolute, request)), pure=False)] = job
+        arguments = absolute, request, f"{client.id} {absolute}"
+        futures[client.submit(task, pickle.dumps(arguments), pure=False)] = job
     for future in as_completed(futures, loop=client.loop):
         job = futures.pop(future)
         try:
@@ -61,10 +64,26 @@ def _task(expected: str) -> Callable[[bytes], Outcome | str]:
     def track(pickled: bytes) -> "Outcome | str":
         """The job's outcome, or what the worker has instead of the expected build."""
         try:
-            from tracker.batch.job import process
+            from tracker.batch.cluster import process_on_worker
             from tracker.batch.provenance import build
         except ImportError as error:
             return f"no usable lear-tracker of this release ({error})"
-        return process(*pickle.loads(pickled)) if build() == expected else build()
+        return process_on_worker(*pickle.loads(pickled)) if build() == expected else build()
 
     return track
+
+
+def process_on_worker(job: Job, request: Request, key: str) -> Outcome:
+    """A job that was begun before may have killed its worker, so it gets a process of its own."""
+    from tracker.batch.job import process  # only workers need the tracker
+
+    begun = Event(key)
+    if begun.is_set():
+        multiprocessing.current_process().daemon = False  # Dask's default forbids children
+        (outcome,) = run_locally([job], request, 1, lambda job, share: None)
+    else:
+        begun.set()
+        outcome = process(job, request)
+    if not outcome.crashed:
+        begun.clear()
+    return outcome

@@ -2,9 +2,10 @@
 
 import multiprocessing
 import signal
+import threading
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from multiprocessing.connection import Connection, wait
 
 from tracker.batch.request import Job, Outcome, Request
@@ -49,12 +50,8 @@ class _Worker:
         self.job: Job | None = None
         self.pipe, other_end = context.Pipe()
         self._process = context.Process(target=_serve, args=(other_end, request), daemon=True)
-        # Ctrl-C is for this process to act on. On POSIX the worker is born deaf to it.
-        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        try:
+        with _deaf_to_ctrl_c():
             self._process.start()
-        finally:
-            signal.signal(signal.SIGINT, handler)
         other_end.close()
 
     def give(self, job: Job) -> None:
@@ -75,6 +72,19 @@ class _Worker:
         self.pipe.close()
         if self.job:
             tidy_up(self.job)
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """Ctrl-C is for the parent to act on. On POSIX, a worker that starts now is born deaf to it."""
+    if threading.current_thread() is not threading.main_thread():  # only it may set handlers
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _serve(pipe: Connection, request: Request) -> None:

@@ -1,8 +1,6 @@
 """The `lear` command. Subcommands import what is heavy only when they run."""
 
 import os
-import re
-import sys
 from typing import Annotated, Any
 
 import typer
@@ -12,12 +10,11 @@ from tracker.cli.demo import demo
 from tracker.cli.draw import draw
 from tracker.cli.evaluate import evaluate
 from tracker.cli.live import live
-from tracker.cli.streams import complain, guard_streams
+from tracker.cli.streams import complain, guard_streams, without_credentials
 from tracker.cli.track import track
 from tracker.cli.train import train
 from tracker.errors import LearError
 from tracker.install import explaining_missing_libraries
-from tracker.urls import is_url, redacted
 from tracker.version import PROGRAM
 
 
@@ -28,10 +25,7 @@ class _Commands(TyperGroup):
             return super().invoke(ctx)
         except Exception as error:
             if hasattr(error, "message"):  # its class differs between Typer's releases
-                for argument in sys.argv[1:]:
-                    value = re.sub(r"^--[\w-]+=", "", argument)
-                    for quoted in (value, repr(value)[1:-1]) if is_url(value) else ():
-                        error.message = error.message.replace(quoted, redacted(value))
+                error.message = without_credentials(error.message)
             raise
 
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,14 +14,19 @@ from tracker.text import printable
 from tracker.urls import is_url, redacted
 
 
-def complain(line: str) -> None:
-    """One line on standard error, with no credentials of any URL on the command line."""
+def without_credentials(message: str) -> str:
+    """`message` with each URL of the command line redacted, in any form that it is quoted in."""
     for argument in sys.argv[1:]:
-        value = argument.partition("=")[2] if argument.startswith("--") else argument
+        value = re.sub(r"^--[\w-]+=", "", argument)
         if is_url(value):
-            line = line.replace(value, redacted(value)).replace(str(Path(value)), redacted(value))
+            for quoted in (value, repr(value)[1:-1], str(Path(value))):
+                message = message.replace(quoted, redacted(value))
+    return message
+
+
+def complain(line: str) -> None:
     # Through `sys.stderr` as it is now, which a progress bar redirects.
-    print(f"lear: {printable(line)}", file=sys.stderr)
+    print(f"lear: {printable(without_credentials(line))}", file=sys.stderr)
 
 
 def results_stream() -> TextIO:
