@@ -16,9 +16,9 @@ from tracker.model_file import read_model_file
 from tracker.picture import Picture, Rectangle
 
 # The picture is scaled until the smallest face has this many pixels.
-NET_FACE = 16
+NET_FACE = 18
 # Low, because the landmark model checks every box.
-LEAST_SCORE = 0.3
+LEAST_SCORE = 0.25
 # A roll whose vector is shorter than this may be off by half a turn, or be no guide at all...
 SURE_ROLL = 0.8
 # ...so upright is tried too, unless one of those two has this cosine.

@@ -36,8 +36,8 @@ from tracker.training.synthetic.examples import Examples
 TRAINING_FITS, CALIBRATION_FITS = 9000, 6000
 # Of the labelled faces. The rest are as `Examples` draws them.
 INVERTED, SQUEEZED = 0.15, 0.2
-# The calibration sees this many false boxes for each labelled face.
-FALSE_BOXES = 0.5
+# The calibration sees at most this many of the detector's boxes for each labelled face.
+BOXES = 1.5
 
 
 class Case(NamedTuple):
@@ -72,8 +72,8 @@ def learn_score(
 
     examples = Examples(validation, to_calibrate, run, "score calibration")
     held_out = list(_labelled_cases(model, examples, run.scaled(CALIBRATION_FITS, 100), run))
-    false = [case for case in _detected_cases(model, finder, parts[1], run) if not case.is_right]
-    held_out += [false[i] for i in rng.permutation(len(false))[: int(FALSE_BOXES * len(held_out))]]
+    detected = list(_detected_cases(model, finder, parts[1], run))
+    held_out += [detected[i] for i in rng.permutation(len(detected))[: int(BOXES * len(held_out))]]
     features, arrays = np.stack([case.features for case in held_out]), {}
 
     if isinstance(model, LearModel):

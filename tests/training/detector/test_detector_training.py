@@ -36,7 +36,7 @@ def boxes(portrait, tmp_path):
 def test_the_labels_of_drawn_scenes_are_where_the_faces_are(boxes):
     landmarker, rng, hits = Landmarker(), np.random.default_rng(0), []
     scenes = Scenes([aligned(read_boxed_photos(boxes), landmarker.fitter.model, Run())])
-    for picture, faces in (scenes.draw(rng) for _ in range(60)):
+    for picture, faces, _ in (scenes.draw(rng) for _ in range(60)):
         for x, y, size, roll, _ in faces:
             if size > 35 and size / 2 < min(x, y) and max(x, y) < SIDE - size / 2:
                 face = landmarker.fit(

@@ -1,7 +1,7 @@
 """From labellers' boxes, which differ from set to set, to where a landmark model wants its crop.
 
-A face is (x, y, size, roll, ignored): the middle and the longer side of its points' upright bounds,
-and clockwise radians. These are model-labelled; which faces exist is the labellers' word.
+A face has the middle and the longer side of its points' upright bounds, and its roll in clockwise
+radians. These are model-labelled; which faces exist is the labellers' word.
 """
 
 import math
@@ -14,6 +14,7 @@ import numpy as np
 from tracker.face import Box
 from tracker.landmarks.crop import FILL, SIZE, place_on_points
 from tracker.landmarks.model import Model
+from tracker.markup import eye_distance
 from tracker.media.read.photo import read_photo
 from tracker.picture import ArrayPicture
 from tracker.training.data.boxes import BoxedPhoto
@@ -24,12 +25,16 @@ X, Y, FACE_SIZE, ROLL, IGNORED = range(5)
 LEGIBLE, SURE = 16, 0.9
 # A face of fewer pixels is a blob, from which the net would learn to fire on any blob.
 DISCERNIBLE = 10
+# In profile, the eye distance is under this share of the face's size.
+PROFILE = 0.35
 
 
 class Photo(NamedTuple):
     grey: np.ndarray
     faces: np.ndarray
-    """(n, 5)."""
+    """(n, 5): x, y, size, roll, and whether to ignore it."""
+    hard: np.ndarray = np.zeros(0, bool)
+    """(n,): for a photo as it was read, the faces in profile or with no sure fit."""
 
 
 def aligned(photos: Sequence[BoxedPhoto], model: Model, run: Run) -> list[Photo]:
@@ -52,14 +57,15 @@ def aligned(photos: Sequence[BoxedPhoto], model: Model, run: Run) -> list[Photo]
         (x, y), sizes = photo.middles.T, photo.sizes
         guessed = np.column_stack([x, y + lower * sizes, scale * sizes, np.zeros_like(x)])
         ignored = photo.invalid | (sizes < DISCERNIBLE)
-        faces = np.column_stack([np.where(np.isnan(found), guessed, found), ignored])
-        result.append(Photo(grey, faces.astype(np.float32)))
+        faces = np.column_stack([np.where(np.isnan(found[:, :4]), guessed, found[:, :4]), ignored])
+        hard = ~ignored & (sizes > 2 * LEGIBLE) & ~(found[:, 4] > PROFILE)
+        result.append(Photo(grey, faces.astype(np.float32), hard))
     return result
 
 
 def _fitted(photo: BoxedPhoto, picture: ArrayPicture, model: Model) -> np.ndarray:
-    """(n, 4): x, y, size and roll; NaN where the fit is not sure."""
-    found = np.full((len(photo.boxes), 4), np.nan)
+    """(n, 5): x, y, size, roll and eye distance over size; NaN where the fit is not sure."""
+    found = np.full((len(photo.boxes), 5), np.nan)
     for index in np.flatnonzero(photo.sizes >= LEGIBLE):
         (x, y), half = photo.middles[index], photo.sizes[index] / 2
         fit = model.start(picture, Box(x - half, y - 0.85 * half, x + half, y + 1.15 * half))
@@ -67,5 +73,6 @@ def _fitted(photo: BoxedPhoto, picture: ArrayPicture, model: Model) -> np.ndarra
         middle = placement @ ((SIZE - 1) / 2, (SIZE - 1) / 2, 1)
         size = FILL * math.hypot(*placement[:, 0])
         if fit.score > SURE and math.dist(middle, (x, y)) < 0.8 * half and half < size < 3 * half:
-            found[index] = *middle, size, math.atan2(placement[1, 0], placement[0, 0])
+            roll = math.atan2(placement[1, 0], placement[0, 0])
+            found[index] = *middle, size, roll, eye_distance(fit.points) / size
     return found

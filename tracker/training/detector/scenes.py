@@ -15,7 +15,20 @@ SMALLEST, LARGEST = SIZES[0][0] + 1, SIZES[-1][1] - 20
 # A lone face that takes this share of its picture's shorter side makes it a portrait.
 PORTRAIT = 0.35
 EMPTY_SHARE, CLOSE_UP_SHARE, GRID_SHARE = 0.1, 0.07, 0.03
+HARD_WEIGHT = 3.0
 _NOBODY = np.zeros((0, 5), np.float32)
+
+
+class _Lottery:
+    """Draws a photo and one of its faces, by the faces' weights. Hard faces count for more."""
+
+    def __init__(self, photos: Sequence[Photo], weights: Sequence[np.ndarray]) -> None:
+        self._entries = [(photo, face) for photo in photos for face in photo.faces]
+        hard = np.concatenate([photo.hard for photo in photos])
+        self._edges = np.cumsum(np.concatenate(weights) * np.where(hard, HARD_WEIGHT, 1.0))
+
+    def draw(self, rng: np.random.Generator) -> tuple[Photo, np.ndarray]:
+        return self._entries[int(np.searchsorted(self._edges, rng.random() * self._edges[-1]))]
 
 
 class Scenes:
@@ -24,26 +37,26 @@ class Scenes:
     def __init__(self, sets: Sequence[Sequence[Photo]], empty: Sequence[np.ndarray] = ()) -> None:
         self._empty = empty
         everything = [photo for photos in sets for photo in photos]
-        self._photos = [photo for photo in everything if not _is_portrait(photo)] or everything
-        # Crowds hold most of the faces, and the hard ones.
-        crowding = np.sqrt([1 + (photo.faces[:, FACE_SIZE] > 16).sum() for photo in self._photos])
-        self._photo_shares = crowding / crowding.sum()
-        groups = [[photo for photo in photos if _is_portrait(photo)] for photos in sets]
-        self._portraits = [group for group in groups if group]
-        # A small set is there for a reason, such as masks, so it counts for more than its size.
-        weights = np.sqrt([len(group) for group in self._portraits])
-        self._shares = weights / weights.sum()
+        photos = [photo for photo in everything if not _is_portrait(photo)] or everything
+        # Crowds hold most of the faces, and count for more than other photos, but not in full.
+        weights = [photo.faces[:, FACE_SIZE].clip(max=40) ** 2 for photo in photos]
+        self._faces = _Lottery(photos, [w / math.sqrt(w.sum()) for w in weights])
+        # A small set is there for a reason, such as masks, so it too counts for more than its size.
+        groups = [[photo for photo in each if _is_portrait(photo)] for each in sets]
+        portraits = [photo for group in groups for photo in group]
+        weights = [np.full(1, len(group) ** -0.5) for group in groups for _ in group]
+        self._portraits = _Lottery(portraits, weights) if portraits else None
 
     def draw(self, rng: np.random.Generator) -> Photo:
         kind = rng.random()
         if kind < EMPTY_SHARE and self._empty:
-            picture, faces = self._background(rng)
+            picture, faces, _ = self._background(rng)
         elif kind > 1 - CLOSE_UP_SHARE and self._portraits:
-            picture, faces = self._close_up(rng)
+            picture, faces, _ = self._close_up(rng)
         elif kind > 1 - CLOSE_UP_SHARE - GRID_SHARE and self._portraits:
-            picture, faces = self._grid(rng)
+            picture, faces, _ = self._grid(rng)
         else:
-            picture, faces = self._scene(rng)
+            picture, faces, _ = self._scene(rng)
         for _ in range(rng.integers(1, 4) if self._portraits and rng.random() < 0.2 else 0):
             faces = self._pasted(picture, faces, rng)
         _cover_some(picture, faces, rng)
@@ -56,13 +69,11 @@ class Scenes:
     def _background(self, rng: np.random.Generator) -> Photo:
         grey = self._empty[int(rng.integers(len(self._empty)))]
         middle = rng.uniform(0.2, 0.8, 2) * grey.shape[::-1]
-        scale = math.exp(rng.uniform(-0.9, 0.7))
+        scale = math.exp(rng.uniform(-0.9, 0.7 if rng.random() < 0.8 else 3))
         return _warped(Photo(grey, _NOBODY), middle, scale, _roll(rng), _anywhere(rng), rng)
 
     def _scene(self, rng: np.random.Generator) -> Photo:
-        photo = self._photos[rng.choice(len(self._photos), p=self._photo_shares)]
-        weights = photo.faces[:, FACE_SIZE].astype(float).clip(max=40) ** 2
-        chosen = photo.faces[rng.choice(len(weights), p=weights / weights.sum())]
+        photo, chosen = self._faces.draw(rng)
         size = SMALLEST * (LARGEST / SMALLEST) ** rng.random() ** 1.4
         scale = min(max(size / chosen[FACE_SIZE], 0.3), rng.uniform(0.8, 2.0))
         # Mostly within the photo: nothing is learnt from a blank border.
@@ -75,7 +86,7 @@ class Scenes:
         """A large face, which the edges of the picture often cut."""
         photo, size = self._portrait(rng), rng.uniform(60, LARGEST)
         face, at = photo.faces[0], SIDE / 2 + rng.uniform(-0.2, 0.2, 2) * SIDE
-        picture, faces = _warped(photo, face[:2], size / face[FACE_SIZE], _roll(rng), at, rng)
+        picture, faces, _ = _warped(photo, face[:2], size / face[FACE_SIZE], _roll(rng), at, rng)
         if rng.random() < 0.6:
             spans = size * rng.permutation([rng.uniform(0.45, 1.1), rng.uniform(0.7, 1.8)])
             middle = at + rng.uniform(-0.3, 0.3, 2) * spans
@@ -126,14 +137,14 @@ class Scenes:
         shape: tuple[int, ...],
         rng: np.random.Generator,
     ) -> tuple[np.ndarray, np.ndarray]:
-        grey, (face,) = self._portrait(rng)
+        grey, (face,), _ = self._portrait(rng)
         matrix = _matrix(face[:2], size / face[FACE_SIZE], roll, at)
         picture = _warp(grey, matrix, shape[::-1], cv2.BORDER_REPLICATE)
         return picture, np.array([*at, size, face[ROLL] + roll, face[IGNORED]])
 
     def _portrait(self, rng: np.random.Generator) -> Photo:
-        group = self._portraits[rng.choice(len(self._shares), p=self._shares)]
-        return group[rng.integers(len(group))]
+        assert self._portraits
+        return self._portraits.draw(rng)[0]
 
 
 def _is_portrait(photo: Photo) -> bool:

@@ -27,6 +27,8 @@ from tracker.training.neural.weights import load_weights, stored_weights
 from tracker.training.run import Run
 
 STEPS, BATCH, LEGS = 72000, 24, 16
+# A trained net goes on at this share of the learning rate.
+RESTART = 0.4
 # A head's six outputs share one 8-bit range, so those that vary little are counted in finer units.
 UNITS = (1.0, 0.5, 0.5, 0.3, 0.2, 0.2)
 
@@ -66,19 +68,26 @@ def train_detector(
         return f"validation loss {np.mean(losses):.3f}"
 
     schedule = Schedule("detector", run.scaled(STEPS), run.scaled(LEGS))
-    optimise(net, _optimisers(net), schedule, run, begin_leg=begin_leg, validate=validate)
+    optimise(
+        net,
+        _optimisers(net, RESTART if start else 1),
+        schedule,
+        run,
+        begin_leg=begin_leg,
+        validate=validate,
+    )
     examples = draw(scenes, run.scaled(256, least=8), run.rng("ranges"))
     arrays = _exported(net, examples) | stored_weights(net)
     return ModelFile("detector", {"seed": run.seed, "effort": run.effort}, arrays)
 
 
-def _optimisers(net: DetectorNet) -> list[torch.optim.Optimizer]:
+def _optimisers(net: DetectorNet, rate: float) -> list[torch.optim.Optimizer]:
     named = dict(net.named_parameters())
     kernels = [name for name, weight in named.items() if weight.ndim == 4 and "heads" not in name]
     others = [weight for name, weight in named.items() if name not in kernels]
     return [
-        ConvolutionMuon([named[name] for name in kernels], lr=3e-3, weight_decay=0.08),
-        torch.optim.AdamW(others, 2e-3, weight_decay=0.02, fused=True),
+        ConvolutionMuon([named[name] for name in kernels], lr=3e-3 * rate, weight_decay=0.08),
+        torch.optim.AdamW(others, 2e-3 * rate, weight_decay=0.02, fused=True),
     ]
 
 
