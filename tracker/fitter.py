@@ -9,14 +9,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from tracker.detection.detector import Candidate, Finder
+from tracker.detection.detector import Candidate, Finder, Search
 from tracker.detection.loading import NAMED, DetectorChoice, load_detector
 from tracker.detection.sizes import LEAST_MIN_FACE, PHOTO, checked_min_face, default_min_face
 from tracker.face import Box, Face, bounds
 from tracker.geometry import best_iou, side
 from tracker.landmarks.loading import load_model
 from tracker.landmarks.model import Fit
-from tracker.picture import Picture, Rectangle
+from tracker.picture import Picture
 from tracker.pose.camera import Camera, checked_camera
 from tracker.pose.head import estimate_head
 from tracker.shipped import LANDMARK_MODELS
@@ -25,10 +25,13 @@ from tracker.shipped import LANDMARK_MODELS
 SAME_FACE = 0.5
 # A detector's box that has this IoU with a fitted face has nothing new.
 KNOWN_FACE = 0.35
-# The detector and the model must vouch for a new face together: a faint box needs a sure fit.
-BOX_SCORES, FIT_SCORES = (0.3, 0.4, 0.6), (0.99, 0.8, 0.5)
 # A box with a lower score gets a glance before a fit is spent on it.
-DOUBTFUL_BOX = 0.6
+DOUBTFUL_BOX = 0.8
+# The detector and the model vouch for a new face together. For these scores of its box...
+BOX_SCORES = (0.25, 0.4, 0.55, 0.7, DOUBTFUL_BOX)
+# ...the glance must give these log odds, and the fit these scores.
+GLANCE_ODDS = (-0.5, -1.5, -2.5, -3.0, -3.5)
+FIT_SCORES = (0.93, 0.78, 0.5, 0.3, 0.2)
 # After a fit with this score, a box is not tried at its other rolls.
 CERTAIN = 0.99
 # Faces under this share of the smallest that is sought are left out.
@@ -75,35 +78,32 @@ class Fitter:
     def photo_fits(self, picture: Picture, thorough: bool = False) -> list[Fit]:
         """The faces of a photo, the largest first."""
         min_face = self.min_face or default_min_face(PHOTO, picture.size)
-        return self.find(picture, max(min_face / 2, LEAST_MIN_FACE) if thorough else min_face)
+        return self.find(
+            picture, Search(max(min_face / 2, LEAST_MIN_FACE) if thorough else min_face)
+        )
 
-    def find(
-        self,
-        picture: Picture,
-        min_face: float,
-        known: Sequence[Box] = (),
-        window: Rectangle | None = None,
-    ) -> list[Fit]:
+    def find(self, picture: Picture, search: Search, known: Sequence[Box] = ()) -> list[Fit]:
         """The faces that are none of the `known` ones, the largest first."""
-        candidates = self.finder.find(picture, min_face, window)
+        candidates = self.finder.find(picture, search)
         taken = np.array([*known, *(each.box for each in candidates)], np.float32)
         fits: list[Fit] = []
         for candidate in candidates:
             count = len(known) + len(fits)
             if best_iou(candidate.box, taken[:count]) > KNOWN_FACE:
                 continue
-            fit = self._verified(picture, candidate, min_face)
+            fit = self._verified(picture, candidate)
             if fit and best_iou(box := bounds(fit.points), taken[:count]) <= SAME_FACE:
                 taken[count] = box
                 fits.append(fit)
         return sorted(fits, key=lambda fit: -side(bounds(fit.points)))
 
-    def _verified(self, picture: Picture, candidate: Candidate, min_face: float) -> Fit | None:
+    def _verified(self, picture: Picture, candidate: Candidate) -> Fit | None:
         """The best fit to a candidate, if that is a face."""
         box, score, rolls = candidate
         best: Fit | None = None
+        odds = np.interp(score, BOX_SCORES, GLANCE_ODDS)
         for roll in rolls:
-            if score >= DOUBTFUL_BOX or self.model.may_be_face(picture, box, roll):
+            if score >= DOUBTFUL_BOX or self.model.glance(picture, box, roll) > odds:
                 fit = self.model.start(picture, box, roll, self.explain)
                 best = fit if best is None or fit.score > best.score else best
                 if best.score > CERTAIN:

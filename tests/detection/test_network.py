@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from tracker import Landmarker, ModelError, Tracker
 from tracker.detection import pyramid
+from tracker.detection.detector import Search
 from tracker.detection.loading import DEFAULT_FILE, load_detector
 from tracker.detection.nms import weighted_nms
 from tracker.geometry import iou
@@ -45,7 +46,7 @@ def test_a_face_is_found_at_any_roll(landmarker, portrait, points, degrees):
     image = cv2.warpAffine(portrait, turn, (512, 600))
     (face,) = landmarker.detect(image)
     assert point_errors(face.points, points @ turn[:, :2].T + turn[:, 2]).mean() < 0.03
-    best = landmarker.fitter.finder.find(as_picture(image), 24)[0]
+    best = landmarker.fitter.finder.find(as_picture(image), Search(24))[0]
     assert iou(best.box, face.box) > 0.6
     assert math.cos(best.rolls[0] + math.radians(degrees)) > 0.9
 
@@ -97,7 +98,9 @@ def test_a_squeezed_face_is_fitted_well_or_not_at_all(landmarker, portrait, poin
 
 def test_a_window_gives_boxes_in_the_pictures_pixels(portrait):
     finder, picture = load_detector("default"), as_picture(portrait)
-    whole, part = (finder.find(picture, 40, window)[0] for window in (None, (90, 70, 450, 420)))
+    whole, part = (
+        finder.find(picture, Search(40, window))[0] for window in (None, (90, 70, 450, 420))
+    )
     assert iou(whole.box, part.box) > 0.8
 
 

@@ -4,19 +4,17 @@ import math
 import threading
 from collections.abc import Sequence
 
-from tracker.detection.detector import Candidate, Detection, Detector
+from tracker.detection.detector import Candidate, Detection, Detector, Search
 from tracker.errors import InputError
 from tracker.face import checked_box
-from tracker.picture import Picture, Rectangle, as_bgr
+from tracker.picture import Picture, as_bgr
 
 
 class Adapter:
     def __init__(self, detector: Detector) -> None:
         self._detector, self._running = detector, threading.Lock()
 
-    def find(
-        self, picture: Picture, min_face: float, window: Rectangle | None = None
-    ) -> list[Candidate]:
+    def find(self, picture: Picture, search: Search) -> list[Candidate]:
         with self._running:
             found = self._detector.detect(as_bgr(picture.image))
         if not isinstance(found, Sequence) or not all(isinstance(f, Detection) for f in found):

@@ -34,13 +34,19 @@ class Candidate(NamedTuple):
     """Those worth fitting, in clockwise radians, the likeliest first."""
 
 
+class Search(NamedTuple):
+    """What is wanted of a detector. It may leave the rest out, to save time."""
+
+    min_face: float
+    """In pixels."""
+    window: Rectangle | None = None
+    """None is the whole picture."""
+    quick: bool = False
+    """Whether a faint face can wait for the next search, as in video."""
+
+
 class Finder(Protocol):
     """What the fitter runs. Threads may share one."""
 
-    def find(
-        self, picture: Picture, min_face: float, window: Rectangle | None = None
-    ) -> list[Candidate]:
-        """Possible faces, the likeliest first.
-
-        Faces under `min_face` pixels, and those outside `window`, may be left out to save time.
-        """
+    def find(self, picture: Picture, search: Search) -> list[Candidate]:
+        """Possible faces, the likeliest first."""

@@ -7,18 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from tracker.detection import layout, nms, pyramid
-from tracker.detection.detector import Candidate
+from tracker.detection.detector import Candidate, Search
 from tracker.errors import ModelError
 from tracker.face import Box
 from tracker.inference import open_session
 from tracker.kernel import kernel
 from tracker.model_file import read_model_file
-from tracker.picture import Picture, Rectangle
+from tracker.picture import Picture
 
 # The picture is scaled until the smallest face has this many pixels.
-NET_FACE = 18
+NET_FACE, QUICK_NET_FACE = 18, 16
 # Low, because the landmark model checks every box.
-LEAST_SCORE = 0.25
+LEAST_SCORE, QUICK_LEAST_SCORE = 0.25, 0.4
 # A roll whose vector is shorter than this may be off by half a turn, or be no guide at all...
 SURE_ROLL = 0.8
 # ...so upright is tried too, unless one of those two has this cosine.
@@ -50,12 +50,11 @@ class NetFinder:
     def _run(self, grey: np.ndarray) -> list[np.ndarray]:
         return self._session.run(None, {"tiles": pyramid.tiled(grey)[None]})
 
-    def find(
-        self, picture: Picture, min_face: float, window: Rectangle | None = None
-    ) -> list[Candidate]:
-        left, top, right, bottom = window or (0, 0, *picture.pixels.shape[1::-1])
+    def find(self, picture: Picture, search: Search) -> list[Candidate]:
+        left, top, right, bottom = search.window or (0, 0, *picture.size)
         pixels, aspect = picture.pixels[top:bottom, left:right], picture.pixel_aspect
-        scale, found = NET_FACE / min_face, []
+        scale = (QUICK_NET_FACE if search.quick else NET_FACE) / search.min_face
+        least, found = QUICK_LEAST_SCORE if search.quick else LEAST_SCORE, []
         for number, grey in enumerate(pyramid.levels(pixels, scale * aspect, scale)):
             boxes = self._boxes(grey)
             if number:  # the level before has seen the smaller faces better
@@ -65,6 +64,7 @@ class NetFinder:
             boxes[:, nms.Y : nms.SIZE + 1] *= (bottom - top) / len(grey)
             found.append(boxes)
         boxes = np.concatenate(found)
+        boxes = boxes[boxes[:, nms.SCORE] > least]
         merged = nms.weighted_nms(boxes[np.argsort(-boxes[:, nms.SCORE], kind="stable")])
         return [_candidate(box, left, top, aspect) for box in merged.tolist()]
 

@@ -38,8 +38,8 @@ class Model(Protocol):
     def clone(self) -> Self:
         """A model for another thread. It shares the weights, so it costs next to nothing."""
 
-    def may_be_face(self, picture: Picture, box: Box, roll: float) -> bool:
-        """False if a glance, much cheaper than `start`, shows that there is no face."""
+    def glance(self, picture: Picture, box: Box, roll: float) -> float:
+        """The log odds that there is a face, for much less than `start` costs."""
 
     def start(self, picture: Picture, box: Box, roll: float = 0.0, explain: bool = False) -> Fit:
         """Fit a new face. `box` is about the bounds of its points; `roll` is clockwise radians."""

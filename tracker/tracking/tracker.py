@@ -6,6 +6,7 @@ from os import PathLike
 
 import numpy as np
 
+from tracker.detection.detector import Search
 from tracker.detection.loading import DetectorChoice
 from tracker.detection.sizes import VIDEO, default_min_face
 from tracker.errors import InputError
@@ -74,7 +75,7 @@ class Tracker:
     def warm_up(self) -> None:
         """Compile and load now what the first frames would otherwise wait for."""
         picture, fitter = as_picture(np.zeros((480, 640, 3), np.uint8)), self.fitter
-        fitter.find(picture, 40)
+        fitter.find(picture, Search(40))
         fit = fitter.model.start(picture, Box(200, 100, 400, 300))
         track = Track(fit, signature_of(picture, fit.points), picture, 0.0)
         track.advance(fitter.model.follow(picture, fit, fit.points, True), track.box, 1.0, True)
@@ -140,7 +141,7 @@ class Tracker:
                 self._recover(track, picture, search=not due)
         if due and not self._is_settled():
             waiting = [fit for fit in self._find(picture) if not self._admit(fit, picture)]
-            for fit in self._bystanders.moving(waiting) if self.max_faces else []:
+            for fit in self._bystanders.moving(waiting):
                 self._replace_poster(fit, picture)
 
     def _recover(self, track: Track, picture: Picture, search: bool) -> None:
@@ -156,8 +157,8 @@ class Tracker:
     def _find(
         self, picture: Picture, min_face: float = 0.0, window: Rectangle | None = None
     ) -> list[Fit]:
-        known = [track.box for track in self._roster.live]
-        return self.fitter.find(picture, min_face or self._min_face, known, window)
+        search = Search(min_face or self._min_face, window, quick=True)
+        return self.fitter.find(picture, search, [track.box for track in self._roster.live])
 
     def _admit(self, fit: Fit, picture: Picture, strangers: bool = True) -> bool:
         """Give a fit to the lost track that it is, or else start one. False if there is no room."""

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from tracker.detection.detector import Finder
+from tracker.detection.detector import Finder, Search
 from tracker.detection.sizes import PHOTO, default_min_face
 from tracker.face import Box, bounds
 from tracker.geometry import iou
@@ -119,7 +119,9 @@ def _detected_cases(
     """Fits to false boxes, and upright ones to true boxes. The rest may be right or wrong."""
     for photo in run.progress(photos, "Fitting the detector's boxes"):
         picture = ArrayPicture(read_photo(photo.picture))
-        for box, _, (roll, *_) in finder.find(picture, default_min_face(PHOTO, picture.size)):
+        for box, _, (roll, *_) in finder.find(
+            picture, Search(default_min_face(PHOTO, picture.size))
+        ):
             fit = model.start(picture, box, roll)
             found, face = bounds(fit.points), photo.face_at(box)
             if face is None and photo.face_at(found) is None:

@@ -39,8 +39,8 @@ class FernModel:
         twin._crop = np.empty_like(self._crop)
         return twin
 
-    def may_be_face(self, picture: Picture, box: Box, roll: float) -> bool:
-        return True  # ferns cannot tell before they have fitted
+    def glance(self, picture: Picture, box: Box, roll: float) -> float:
+        return np.inf  # ferns cannot tell before they have fitted
 
     def start(self, picture: Picture, box: Box, roll: float = 0.0, explain: bool = False) -> Fit:
         placement = crop.place_on_box(box, roll, picture.pixel_aspect)

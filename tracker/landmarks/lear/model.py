@@ -11,7 +11,6 @@ from tracker.geometry import transform
 from tracker.landmarks.crop import misalignment, place_on_box, place_on_points
 from tracker.landmarks.lear import evidence
 from tracker.landmarks.lear.engine import Crop, CropFit, Seed, read_engine, run_engine
-from tracker.landmarks.lear.modes import svm_margin
 from tracker.landmarks.model import Fit
 from tracker.markup import POINTS
 from tracker.model_file import ModelFile
@@ -56,11 +55,11 @@ class LearModel:
         twin.descriptor, twin._votes = self.descriptor.clone(), np.empty_like(self._votes)
         return twin
 
-    def may_be_face(self, picture: Picture, box: Box, roll: float) -> bool:
+    def glance(self, picture: Picture, box: Box, roll: float) -> float:
         _, whole = self.descriptor.describe(
             picture.pixels, place_on_box(box, roll, picture.pixel_aspect)
         )
-        return bool(svm_margin(self.engine.is_face, whole) > 0)
+        return float(whole @ self.engine.is_face[:-1] + self.engine.is_face[-1])
 
     def start(self, picture: Picture, box: Box, roll: float = 0.0, explain: bool = False) -> Fit:
         placement, tested = place_on_box(box, roll, picture.pixel_aspect), 0
