@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Container, Sequence
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -14,9 +15,11 @@ from tracker.detection.loading import NAMED, DetectorChoice, load_detector
 from tracker.detection.sizes import LEAST_MIN_FACE, PHOTO, checked_min_face, default_min_face
 from tracker.face import Box, Face, bounds
 from tracker.geometry import best_iou, side
+from tracker.landmarks.crop import roll_of
 from tracker.landmarks.loading import load_model
 from tracker.landmarks.model import Fit
-from tracker.picture import Picture
+from tracker.landmarks.squeeze import squeeze_of
+from tracker.picture import Picture, Stretched
 from tracker.pose.camera import Camera, checked_camera
 from tracker.pose.head import estimate_head
 from tracker.shipped import LANDMARK_MODELS
@@ -33,7 +36,9 @@ BOX_SCORES = (0.25, 0.4, 0.55, 0.7, DOUBTFUL_BOX)
 GLANCE_ODDS = (-0.5, -1.5, -2.5, -3.0, -3.5)
 FIT_SCORES = (0.93, 0.78, 0.5, 0.3, 0.2)
 # After a fit with this score, a box is not tried at its other rolls.
-CERTAIN = 0.99
+CERTAIN = 0.98
+# The least score that bears out a guess that the picture is squeezed.
+UNSQUEEZED = 0.9
 # Faces under this share of the smallest that is sought are left out.
 SIZE_SLACK = 0.8
 # A fit from a bare box with a lower score is tried again at other rolls.
@@ -108,9 +113,22 @@ class Fitter:
                 best = fit if best is None or fit.score > best.score else best
                 if best.score > CERTAIN:
                     break
-        if best is None or best.score < np.interp(score, BOX_SCORES, FIT_SCORES):
+        if best is None:
+            return None
+        best = self._unsqueezed(picture, best)
+        if best.score < np.interp(score, BOX_SCORES, FIT_SCORES):
             return None
         return best if side(bounds(best.points)) >= SIZE_SLACK * (self.min_face or 0) else None
+
+    def _unsqueezed(self, picture: Picture, fit: Fit) -> Fit:
+        """`fit`; or, if the face looks squeezed, a surer one in the picture made wider."""
+        stretch = squeeze_of(fit.points, picture.pixel_aspect)
+        if stretch == 1 or fit.score < FIT_SCORES[-1]:
+            return fit
+        wider = Stretched(picture, stretch)
+        roll = roll_of(fit.points, wider.pixel_aspect)
+        again = self.model.start(wider, bounds(fit.points), roll, self.explain)
+        return replace(again, stretch=stretch) if again.score > max(fit.score, UNSQUEEZED) else fit
 
     def fit_box(self, picture: Picture, box: Box) -> Fit:
         """The face in a box, whose roll is not known."""
@@ -125,7 +143,11 @@ class Fitter:
 
     def follow(self, picture: Picture, previous: Fit, seed: np.ndarray) -> Fit:
         """Fit the face of `previous` again, from where its points are expected."""
-        return self.model.follow(picture, previous, seed, self.explain)
+        if previous.stretch != 1:
+            picture = Stretched(picture, previous.stretch)
+        fit = self.model.follow(picture, previous, seed, self.explain)
+        fit.stretch = previous.stretch
+        return fit
 
     def face(self, number: int, fit: Fit, points: np.ndarray, picture: Picture) -> Face:
         """The `Face` of a fit, with `points` for its own, which may have been smoothed."""

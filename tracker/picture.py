@@ -57,6 +57,21 @@ class ArrayPicture(Picture):
         return self._image
 
 
+class Stretched(Picture):
+    """`picture`, with pixels that count as `factor` times as wide."""
+
+    def __init__(self, picture: Picture, factor: float) -> None:
+        self._picture, self.pixel_aspect = picture, picture.pixel_aspect * factor
+
+    @property
+    def pixels(self) -> np.ndarray:
+        return self._picture.pixels
+
+    @property
+    def image(self) -> np.ndarray:
+        return self._picture.image
+
+
 def as_pixels(array: np.ndarray) -> np.ndarray:
     """A C-contiguous uint8 `array` as a view (height, width, channels).
 

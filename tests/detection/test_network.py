@@ -91,9 +91,11 @@ def test_narrow_pixels_are_made_square(landmarker, portrait, points):
     assert point_errors(face.points * (2, 1), points).mean() < 0.03
 
 
-def test_a_squeezed_face_is_fitted_well_or_not_at_all(landmarker, portrait, points):
-    for face in landmarker.detect(cv2.resize(portrait, (230, 600), interpolation=cv2.INTER_AREA)):
-        assert point_errors(face.points, points * (230 / 512, 1)).mean() < 0.15
+def test_a_squeezed_face_is_fitted_and_followed(portrait, points):
+    tracker, narrow = Tracker(), cv2.resize(portrait, (256, 600), interpolation=cv2.INTER_AREA)
+    for n in range(5):
+        (face,) = tracker.update(narrow, n / 30)
+        assert point_errors(face.points, points * (0.5, 1)).mean() < 0.05
 
 
 def test_a_window_gives_boxes_in_the_pictures_pixels(portrait):

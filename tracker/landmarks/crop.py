@@ -27,6 +27,12 @@ def place_on_box(box: Box, roll: float, pixel_aspect: float) -> np.ndarray:
     return _placement(x, y, scale * math.cos(roll), scale * math.sin(roll), pixel_aspect)
 
 
+def roll_of(points: np.ndarray, pixel_aspect: float) -> float:
+    """The roll, in clockwise radians, of the placement on a face (68, 2)."""
+    placement = place_on_points(points, float(pixel_aspect))
+    return math.atan2(placement[1, 0], placement[1, 1])
+
+
 @kernel
 def place_on_points(points: np.ndarray, pixel_aspect: float) -> np.ndarray:
     """The placement that sets a face (68, 2) upright and centres its bounds."""

@@ -25,6 +25,8 @@ class Fit:
     evidence: Evidence | None = None
     memory: Any = None
     """Whatever the model wants back on the next frame, and what its `score` is made from."""
+    stretch: float = 1.0
+    """How many times wider the picture had to be made, because the face in it is squeezed."""
 
     def __post_init__(self) -> None:
         # The sum of squares is NumPy's quickest way to look at every value.

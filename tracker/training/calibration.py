@@ -21,11 +21,11 @@ def calibrate_score(
     return fit_calibration(np.concatenate([features, background])[:, None], right[:, None])
 
 
-def is_well_fitted(points: np.ndarray, truth: np.ndarray) -> np.ndarray:
+def is_well_fitted(points: np.ndarray, truth: np.ndarray, slack: float = 1.0) -> np.ndarray:
     """What `score` is the probability of, for shapes (n, 68, 2)."""
     # A profile's eye distance is next to nothing, so a frontal face's stands in for it.
     unit = np.maximum(eye_distance(truth), 0.55 * np.ptp(truth, axis=1).max(axis=1))
-    return np.linalg.norm(points - truth, axis=-1).mean(axis=1) <= FAILURE * unit
+    return np.linalg.norm(points - truth, axis=-1).mean(axis=1) <= slack * FAILURE * unit
 
 
 def fit_calibration(features: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -95,7 +95,7 @@ def _labelled_cases(model: Model, examples: Examples, count: int, run: Run) -> I
     rng = examples.rng
     crops, shapes = examples.faces(count, natural=0.35)
     for crop, truth in run.progress(list(zip(crops, shapes, strict=True)), "Fitting faces"):
-        kind, roll = rng.random(), 0.0
+        kind, roll, slack = rng.random(), 0.0, 1.0
         if kind < INVERTED:
             roll = math.pi + rng.normal(0, 0.5)
         elif kind < INVERTED + SQUEEZED:
@@ -104,9 +104,10 @@ def _labelled_cases(model: Model, examples: Examples, count: int, run: Run) -> I
                 crop, None, fx=factors[0], fy=factors[1], interpolation=cv2.INTER_AREA
             )
             truth = ((truth + 0.5) * factors - 0.5).astype(np.float32)
+            slack = factors[0]  # or a narrow face would be excused as a profile
         picture = ArrayPicture(crop)
         fit = model.start(picture, starting_box(truth, rng, 0.1), roll)
-        is_right = bool(is_well_fitted(fit.points[None], truth[None])[0])
+        is_right = bool(is_well_fitted(fit.points[None], truth[None], slack)[0])
         yield _case(model, picture, fit.memory, is_right)
     for crop in examples.backgrounds(count // 6):
         picture = ArrayPicture(crop)

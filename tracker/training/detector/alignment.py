@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from tracker.face import Box
-from tracker.landmarks.crop import FILL, SIZE, place_on_points
+from tracker.landmarks.crop import FILL, SIZE, place_on_points, roll_of
 from tracker.landmarks.model import Model
 from tracker.markup import eye_distance
 from tracker.media.read.photo import read_photo
@@ -73,6 +73,6 @@ def _fitted(photo: BoxedPhoto, picture: ArrayPicture, model: Model) -> np.ndarra
         middle = placement @ ((SIZE - 1) / 2, (SIZE - 1) / 2, 1)
         size = FILL * math.hypot(*placement[:, 0])
         if fit.score > SURE and math.dist(middle, (x, y)) < 0.8 * half and half < size < 3 * half:
-            roll = math.atan2(placement[1, 0], placement[0, 0])
+            roll = roll_of(fit.points, 1.0)
             found[index] = *middle, size, roll, eye_distance(fit.points) / size
     return found
