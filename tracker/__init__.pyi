@@ -1,5 +1,6 @@
 # The public names. Type checkers read this file, and so does `__init__.py`.
 
+from .crops.cropping import crop_face as crop_face
 from .detection.detector import Detection as Detection
 from .detection.detector import Detector as Detector
 from .drawing.overlay import draw as draw
@@ -17,6 +18,7 @@ from .face import Pose as Pose
 from .landmarker import Landmarker as Landmarker
 from .media.live.capture import open_camera as open_camera
 from .media.read.video import open_video as open_video
+from .pipeline.files import crop_file as crop_file
 from .pipeline.files import track_file as track_file
 from .pose.camera import Camera as Camera
 from .pose.head import head_pose as head_pose

@@ -1,9 +1,11 @@
 """The kinds of output that tracking an input can give: each one's file, and its writer."""
 
+import functools
 from pathlib import Path
 
 from tracker.atomic import UNFINISHED
 from tracker.batch.request import Job
+from tracker.crops.writers import CropPhotos, CropVideos
 from tracker.media.read.files import is_photo, overlay_suffix
 from tracker.media.read.video import Video
 from tracker.pipeline.loop import Sink
@@ -13,14 +15,16 @@ from tracker.tables.writers import CsvWriter, JsonLinesWriter, ParquetWriter, Pt
 
 
 def file_name(kind: str, job: Job) -> str | None:
-    """Its path in the job's folder. None where the names depend on the faces found."""
-    match kind:
-        case "overlay":
+    """Its path in the job's folder. Of crops, the first id's; None for `.pts` files."""
+    match kind.split("-"):
+        case ["overlay"]:
             return job.name + overlay_suffix(job.source)
-        case "report":
+        case ["report"]:
             return job.digest.relative_to(job.folder).as_posix()
-        case "pts":
+        case ["pts"]:
             return None
+        case [part, _]:
+            return _crop_name(job, part, 0)
         case _:
             return f"{job.name}.{kind}"
 
@@ -28,16 +32,32 @@ def file_name(kind: str, job: Job) -> str | None:
 def writer(kind: str, folder: Path, job: Job, video: Video) -> Sink:
     """The writer of one kind, into a `folder` that is laid out as the job's own."""
     path = folder / f"{file_name(kind, job)}{UNFINISHED}"
-    match kind:
-        case "csv":
+    match kind.split("-"):
+        case ["csv"]:
             return CsvWriter(path)
-        case "overlay":
+        case ["overlay"]:
             return overlay_file(path, video)
-        case "parquet":
+        case ["parquet"]:
             return ParquetWriter(path)
-        case "jsonl":
+        case ["jsonl"]:
             return JsonLinesWriter(path, job.source.name)
-        case "pts":
+        case ["pts"]:
             return PtsWriter(folder, job.name, is_photo(job.source))
+        case [part, size]:
+            return _crop_writer(folder, job, part, int(size), video.rate)
         case _:
             return DigestWriter(path)
+
+
+def _crop_name(job: Job, part: str, id: int) -> str:
+    return f"{job.name}.{part}_{id}.{'png' if is_photo(job.source) else 'mp4'}"
+
+
+def _crop_writer(folder: Path, job: Job, part: str, size: int, rate: float) -> Sink:
+    @functools.cache
+    def path_of(id: int) -> Path:
+        return folder / f"{_crop_name(job, part, id)}{UNFINISHED}"
+
+    if is_photo(job.source):
+        return CropPhotos(path_of, part, size)
+    return CropVideos(path_of, part, size, rate)

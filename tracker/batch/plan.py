@@ -15,6 +15,7 @@ from tracker.media.read.files import (
     NUMBER_FIELD,
     PHOTO_SUFFIXES,
     VIDEO_SUFFIXES,
+    cropped_name,
     files_under,
     is_overlay,
     is_photo,
@@ -32,6 +33,8 @@ def plan(inputs: Sequence[Path], out: Path, sequences: bool = False) -> tuple[li
     problems: list[str] = []
     found: dict[Path, tuple[Path, Path]] = {}
     folders = [path for path in inputs if os.path.isdir(path)]
+    results = {path for path in inputs if _is_overlay_result(path) or is_crop(path)}
+    caught = results if results != set(inputs) else set()  # by a wildcard, among the real inputs
     for given in inputs:
         if is_url(given):
             problems.append(f"{redacted(given)}: not a file; `lear live` follows streams")
@@ -44,8 +47,8 @@ def plan(inputs: Sequence[Path], out: Path, sequences: bool = False) -> tuple[li
             ]
             if not sources:
                 problems.append(f"{given}: no videos or photos there")
-        elif len(inputs) > 1 and is_overlay(given) and _is_result(given):
-            continue  # a wildcard caught it
+        elif given in caught:
+            continue
         else:
             sources = [(given, out)]
         for source, folder in sources:
@@ -59,13 +62,21 @@ def job_of_file(source: Path, target: Path) -> Job:
     return Job(source, target.parent, name or f"{target.name}~file")
 
 
-def _is_result(overlay: Path) -> bool:
-    return overlay.name in Manifest(job_of_file(overlay, overlay)).owners()
+def is_crop(path: Path) -> bool:
+    """Whether `lear track` wrote it as a crop. A file that merely has such a name is the user's."""
+    name = cropped_name(path)
+    outputs = Manifest(Job(path, path.parent, name)).outputs if name else []
+    return any(path.name in output.files for output in outputs)
+
+
+def _is_overlay_result(path: Path) -> bool:
+    return is_overlay(path) and path.name in Manifest(job_of_file(path, path)).owners()
 
 
 def _media_under(folder: Path, sequences: bool, problems: list[str]) -> Iterator[Path]:
     for path in files_under(folder, problems):
-        if path.suffix.lower() in PHOTO_SUFFIXES | VIDEO_SUFFIXES and not is_overlay(path):
+        is_media = path.suffix.lower() in PHOTO_SUFFIXES | VIDEO_SUFFIXES
+        if is_media and not is_overlay(path) and not is_crop(path):
             yield path.parent if sequences and is_photo(path) else path
 
 

@@ -14,7 +14,7 @@ class Request:
 
     settings: Settings = field(default_factory=Settings)
     outputs: tuple[str, ...] = ("csv", "overlay")
-    """Any of csv, overlay, parquet, jsonl, pts and report."""
+    """Any of csv, overlay, parquet, jsonl, pts and report; and crops by size, as `face-224`."""
     start: float = 0.0
     end: float | None = None
     fps: float = DEFAULT_RATE

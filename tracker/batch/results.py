@@ -79,7 +79,8 @@ class Results:
         displaced = {
             name: old
             for name, old in owners.items()
-            if self._is_displaced(old, outputs) and not self._is_label(name, old)
+            if (name in incoming or self._is_displaced(old, outputs))
+            and not self._is_label(name, old)
         }
         listed = [old for old in self.manifest.outputs if old in set(owners.values())]
         self.manifest.write([*listed, *outputs.values()])

@@ -13,6 +13,7 @@ from tracker.batch.request import Job, Outcome, Request
 from tracker.cli.options import RATES, with_settings
 from tracker.cli.paths import local, say_kept
 from tracker.cli.streams import complain, results_stream
+from tracker.crops.parts import LARGEST, PARTS, SMALLEST
 from tracker.defaults import DEFAULT_RATE
 from tracker.install import require_extra
 from tracker.pipeline.settings import Settings
@@ -26,6 +27,11 @@ class Format(StrEnum):
     parquet = "parquet"
     jsonl = "jsonl"
     pts = "pts"
+
+
+class Crop(StrEnum):
+    face = "face"
+    mouth = "mouth"
 
 
 @with_settings
@@ -52,6 +58,19 @@ def track(
     formats: Annotated[
         list[Format] | None, typer.Option("--format", help="Besides the CSV; may be repeated.")
     ] = None,
+    crops: Annotated[
+        list[Crop] | None,
+        typer.Option("--crop", help="Also write each id's aligned crops; may be repeated."),
+    ] = None,
+    crop_size: Annotated[
+        int | None,
+        typer.Option(
+            min=SMALLEST,
+            max=LARGEST,
+            metavar="PIXELS",
+            help="Their side; else {face.size} for faces, {mouth.size} for mouths.".format(**PARTS),
+        ),
+    ] = None,
     report: Annotated[bool, typer.Option("--report", help="Also write report.html.")] = False,
     start: Annotated[float, typer.Option(min=0, help="Seconds from the first frame.")] = 0.0,
     end: Annotated[float | None, typer.Option(help="Seconds from the first frame.")] = None,
@@ -70,6 +89,7 @@ def track(
     from tracker.batch.plan import plan
 
     extras = {format.value for format in formats or ()}
+    extras |= _crop_kinds(crops or [], crop_size)
     if end is not None and not end > start:
         raise typer.BadParameter("it must be after --start", param_hint="--end")
     piped = str(out) == "-"
@@ -97,6 +117,14 @@ def track(
         typer.echo(f"Report: {printable(str(page))}")
     if problems or any(outcome.error for outcome in outcomes):
         raise typer.Exit(1)
+
+
+def _crop_kinds(crops: list[Crop], size: int | None) -> set[str]:
+    if size and not crops:
+        raise typer.BadParameter("it needs --crop face or --crop mouth", param_hint="--crop-size")
+    if size and size % 2:
+        raise typer.BadParameter("H.264 needs an even number", param_hint="--crop-size")
+    return {f"{part}-{size or PARTS[part].size}" for part in crops}
 
 
 def _to_standard_output(jobs: list[Job], request: Request) -> list[Outcome]:

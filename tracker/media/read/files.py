@@ -20,6 +20,7 @@ VIDEO_SUFFIXES = frozenset(
     | {".rm", ".rmvb", ".tod", ".ts", ".vob", ".webm", ".wmv", ".y4m"}
 )
 NUMBER_FIELD = re.compile(r"%\d*d")
+CROP_NAME = re.compile(r"(.+)\.(?:face|mouth)_\d+\.(?:mp4|png)", re.DOTALL)
 WHOLE_NUMBER, DECIMAL_NUMBER = r"\d+", r"\d+(?:\.\d+)?"
 
 
@@ -46,7 +47,9 @@ def pictures_of(sequence: Path) -> list[Path]:
         found = [path for path in folder.iterdir() if re.fullmatch(pattern, path.name, re.I)]
     except OSError as error:
         raise MediaError(f"{sequence}: {error.strerror}") from error
-    return _in_frame_order([path for path in found if is_photo(path) and not is_overlay(path)])
+    photos = [path for path in found if is_photo(path) and not is_overlay(path)]
+    names = {name for path in photos for name in (path.stem, path.name)}
+    return _in_frame_order([path for path in photos if cropped_name(path) not in names])
 
 
 def files_under(folder: Path, problems: list[str], above: tuple[Path, ...] = ()) -> Iterator[Path]:
@@ -72,6 +75,11 @@ def overlay_suffix(source: Path) -> str:
 
 def is_overlay(path: Path) -> bool:
     return path.name.lower().endswith((".overlay.mp4", ".overlay.png"))
+
+
+def cropped_name(path: Path) -> str | None:
+    """NAME, if the file is named as a crop, such as `NAME.face_0.mp4`."""
+    return crop[1] if (crop := CROP_NAME.fullmatch(path.name)) else None
 
 
 def natural_order(path: Path) -> tuple[list[str | Decimal], str]:

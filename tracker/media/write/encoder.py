@@ -40,7 +40,7 @@ class VideoWriter:
         self._output = self._resources.enter_context(
             av.open(f"file:{path.absolute()}", "w", "mp4", options=LIVE_MP4 if live else PLAIN_MP4)
         )
-        self._rate = Fraction(rate).limit_denominator(1001)
+        self._rate = exact_rate(rate)
         self._source = source
         self._stream: av.VideoStream | None = None
         self._sound: Sound | None = None
@@ -106,6 +106,11 @@ class VideoWriter:
             sound = Sound(self._source.path, first_timestamp, frame.time, self._output)
             self._sound = self._resources.enter_context(closing(sound))
         return stream
+
+
+def exact_rate(rate: float) -> Fraction:
+    """A frame rate as the fraction that it was, such as 30000/1001."""
+    return Fraction(rate).limit_denominator(1001)
 
 
 def _fitted(frame: YuvFrame, width: int, height: int) -> av.VideoFrame:

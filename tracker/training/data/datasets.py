@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from tracker.batch.plan import is_crop
 from tracker.errors import InputError
 from tracker.media.read.files import PHOTO_SUFFIXES, files_under
 from tracker.media.read.photo import read_photo
@@ -119,7 +120,8 @@ def _pictures_by_name(files: Iterable[Path]) -> Mapping[Path, list[Path]]:
     """The pictures that a name can mean, with or without its extension."""
     pictures = defaultdict(list)
     for file in files:
-        if file.suffix.lower() in PHOTO_SUFFIXES:
+        # The crop `NAME.face_1.png` is not what `NAME.face_1.pts` labels.
+        if file.suffix.lower() in PHOTO_SUFFIXES and not is_crop(file):
             pictures[file].append(file)
             pictures[file.with_suffix("")].append(file)
     return pictures
