@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 from tests.kit import make_face, packets, turn
 from tracker import InputError
-from tracker.live.opentrack import OpentrackSender, opentrack_pose, parse_address
+from tracker.live.opentrack import OpentrackSender, opentrack_pose
 from tracker.live.subject import WAIT, Subject
+from tracker.live.udp import parse_address
 from tracker.media.frame import ArrayFrame
 
 
@@ -70,10 +71,10 @@ def test_onlookers_do_not_steer():
     [("pc:99", ("pc", 99)), ("127.0.0.1", ("127.0.0.1", 4242)), ("[::1]:5", ("::1", 5))],
 )
 def test_addresses(text, address):
-    assert parse_address(text) == address
+    assert parse_address(text, 4242) == address
 
 
 @pytest.mark.parametrize("text", ["", ":4242", "4242", "pc:0", "pc:70000", "pc:x", "udp://pc:1"])
 def test_wrong_addresses(text):
     with pytest.raises(InputError, match="HOST:PORT"):
-        parse_address(text)
+        parse_address(text, 4242)

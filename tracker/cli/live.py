@@ -10,8 +10,9 @@ import typer
 
 from tracker.cli.options import with_settings
 from tracker.cli.streams import results_stream
-from tracker.defaults import DEFAULT_SIZE
+from tracker.defaults import DEFAULT_SIZE, OPENTRACK_PORT
 from tracker.errors import InputError
+from tracker.live.udp import Address, parse_address
 from tracker.pipeline.settings import Settings
 
 
@@ -43,7 +44,10 @@ def live(
     window: Annotated[bool, _output("Show the picture; press h there for the keys.")] = True,
     opentrack: Annotated[
         str | None,
-        _output("Send head pose over UDP; the port may be left at 4242.", metavar="HOST:PORT"),
+        _output(
+            f"Send head pose over UDP; the port may be left at {OPENTRACK_PORT}.",
+            metavar="HOST:PORT",
+        ),
     ] = None,
     jsonl: Annotated[bool, _output("Print JSON Lines on standard output.", "--jsonl")] = False,
     record: Annotated[Path | None, _output("Record video.", metavar="FILE.mp4")] = None,
@@ -62,16 +66,17 @@ def live(
     if record and record.suffix.lower() != ".mp4":
         raise typer.BadParameter("the video is MP4: end its name in .mp4", param_hint="--record")
 
-    from tracker.live.opentrack import parse_address
     from tracker.live.session import Outputs, interruptions, ready_tracker, watch
     from tracker.media.live.capture import open_camera
 
-    try:
-        address = None if opentrack is None else parse_address(opentrack)
-    except InputError as error:
-        raise typer.BadParameter(str(error), param_hint="--opentrack") from error
     outputs = Outputs(
-        window, address, results_stream() if jsonl else None, record, csv, overlay, out
+        window=window,
+        opentrack=_address(opentrack, OPENTRACK_PORT, "--opentrack"),
+        jsonl=results_stream() if jsonl else None,
+        video=record,
+        csv=csv,
+        overlay=overlay,
+        folder=out,
     )
     logging.basicConfig(format="lear: %(message)s")
     logging.getLogger("tracker").setLevel(logging.INFO)
@@ -79,6 +84,13 @@ def live(
     feed = open_camera(source, size=wanted, fps=fps, retry=retry, verify=verify)
     with feed, interruptions() as stopped:
         watch(feed, tracker, outputs, stopped)
+
+
+def _address(text: str | None, default_port: int, option: str) -> Address | None:
+    try:
+        return None if text is None else parse_address(text, default_port)
+    except InputError as error:
+        raise typer.BadParameter(str(error), param_hint=option) from error
 
 
 def _size(text: str) -> tuple[int, int]:

@@ -16,6 +16,7 @@ from tracker.live.meter import Meter
 from tracker.live.opentrack import OpentrackSender
 from tracker.live.recorder import Recorder
 from tracker.live.subject import Subject
+from tracker.live.udp import Address
 from tracker.media.frame import Frame
 from tracker.media.live.feed import Feed
 from tracker.pipeline.loop import Sink, run, track_now
@@ -32,7 +33,7 @@ class Outputs:
     """Where results go. `folder` takes what keys save; `overlay` is for recorded video."""
 
     window: bool = False
-    opentrack: tuple[str, int] | None = None
+    opentrack: Address | None = None
     jsonl: TextIO | None = None
     video: Path | None = None
     csv: Path | None = None
