@@ -7,6 +7,7 @@ import sys
 from contextlib import suppress
 
 import cv2
+import numpy as np
 import pytest
 
 from tests.kit import LEAR, lear, packets, table, until
@@ -32,7 +33,8 @@ def test_a_file_feeds_every_output_and_ends_the_run(short_clip, receiver, tmp_pa
     assert [frame.time for frame in open_video(video)] == pytest.approx(times, abs=1e-3)
     for line, (x, y, z, yaw, *_) in zip(lines, packets(receiver), strict=True):
         pose = line["faces"][0]["pose"]
-        assert [10 * x, -10 * y, 10 * z] == pytest.approx(pose["translation"], abs=0.01)
+        neck = pose["translation"] + np.array(pose["rotation"]) @ (0, 0, 100)
+        assert [10 * x, -10 * y, 10 * z] == pytest.approx(neck, abs=0.05)
         assert yaw == pytest.approx(pose["yaw"], abs=1)
 
 

@@ -39,15 +39,25 @@ def test_one_packet_a_frame_and_none_without_a_face(receiver):
         for faces in ([make_face()], [], [], [make_face(at=(0, 0, 500))]):
             subject.write(frame_at(0), faces)
             sender.write(frame_at(0), faces)
-    assert packets(receiver) == [(0, 0, 60, 0, 0, 0), (0, 0, 50, 0, 0, 0)]
+    assert packets(receiver) == [(0, 0, 70, 0, 0, 0), (0, 0, 60, 0, 0, 0)]
+
+
+def on_neck(rotation, neck):
+    return make_face(rotation=rotation, at=neck + rotation @ (0, 0, -100))
+
+
+@given(st.floats(-80, 80), st.floats(-40, 40))
+def test_a_head_that_turns_on_its_neck_does_not_move(yaw, pitch):
+    subject = Subject()
+    subject.write(frame_at(0), [on_neck(turn("y", yaw) @ turn("x", pitch), (10, 20, 700))])
+    assert opentrack_pose(subject.pose())[:3] == pytest.approx((1, -2, 70))
 
 
 def test_zeroing_undoes_a_camera_that_stands_aside():
     camera, seat = turn("y", 35) @ turn("x", -15), np.array([100, 50, 600])
     subject = Subject()
-    subject.neutral = make_face(rotation=camera, at=seat).pose
-    moved = make_face(rotation=camera @ turn("x", -10), at=seat + camera @ (0, 0, 30))
-    subject.write(frame_at(0), [moved])
+    subject.neutral = on_neck(camera, seat).pose
+    subject.write(frame_at(0), [on_neck(camera @ turn("x", -10), seat + camera @ (0, 0, 30))])
     assert opentrack_pose(subject.pose()) == pytest.approx((0, 0, 3, 0, 10, 0), abs=1e-9)
 
 

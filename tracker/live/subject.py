@@ -1,10 +1,14 @@
 """Of the faces in view, the one whose pose steers other programs."""
 
+import numpy as np
+
 from tracker.face import Face, Pose
 from tracker.media.frame import Frame
 
 NEARER = 0.75  # another face takes over at this share of the subject's distance
 WAIT = 3.0  # seconds for which a lost subject's place is kept from onlookers
+# From the face to the joint that it turns about, in mm in the head's axes: opentrack's default.
+NECK = np.array([0.0, 0.0, 100.0])
 
 
 class Subject:
@@ -37,16 +41,24 @@ class Subject:
             self._distance, self._seen = _distance(self.face), frame.time
 
     def pose(self) -> Pose | None:
-        """The subject's pose: in the camera's axes, or in the head's own when it was neutral."""
+        """The head's rotation and the neck's place, so that a turn is not also a move.
+
+        They are in the camera's axes, or in the head's own when it was neutral.
+        """
         if self.face is None:
             return None
+        pose = self.face.pose
         if self.neutral is None:
-            return self.face.pose
-        pose, undo = self.face.pose, self.neutral.rotation.T
-        return Pose(undo @ pose.rotation, undo @ (pose.translation - self.neutral.translation))
+            return Pose(pose.rotation, _neck(pose))
+        undo = self.neutral.rotation.T
+        return Pose(undo @ pose.rotation, undo @ (_neck(pose) - _neck(self.neutral)))
 
     def close(self) -> None:
         pass
+
+
+def _neck(pose: Pose) -> np.ndarray:
+    return pose.translation + pose.rotation @ NECK
 
 
 def _distance(face: Face) -> float:
