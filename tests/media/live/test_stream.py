@@ -97,16 +97,16 @@ def test_live_hls_goes_on_after_an_outage_shows_nothing_twice_and_ends(serve, au
     server = serve(authority)
     stream, shown = Stream(server.url, verify=True), []
 
-    def until_it_breaks(**changes):
-        with pytest.raises(CameraError, match="broke off"):
-            for frame in stream.frames():
-                shown.append(frame)
-                vars(server).update(changes)
+    def play(**changes):
+        for frame in stream.frames():
+            shown.append(frame)
+            vars(server).update(changes)
 
-    until_it_breaks(down=True)
+    with pytest.raises(CameraError, match="broke off"):
+        play(down=True)
     assert len(shown) >= 20 and not stream.finite
     server.published, server.down = 4, False
-    until_it_breaks(published=6, ended=True)
+    play(published=6, ended=True)
     assert len(shown) == 60
     assert list(stream.frames()) == []
 

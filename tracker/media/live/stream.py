@@ -29,6 +29,7 @@ OPTIONS = {
 }
 SEGMENTED = ("hls", "dash")  # these deliver seconds of video at once
 REMEMBERED = 4000  # frames: a minute's worth, which is more than a playlist offers again
+ENDED = "%s: the broadcast has ended"
 BROKEN = "the stream broke off; check the sender and the network"
 REFUSED = "access refused; check the user and password, with @ : / # written %40 %3A %2F %23"
 UNTRUSTED = "its certificate is not trusted; for a self-signed camera use --no-verify"
@@ -46,7 +47,7 @@ class Stream(Source):
         self.name = redacted(url)
         self._url, self._verify = url, verify
         self._fetcher: PlaylistFetcher | None = None
-        self._playing = self._has_played = False
+        self._playing = self._has_played = self._is_broadcast = False
         self._shown: deque[tuple[int, int]] = deque(maxlen=REMEMBERED)
 
     def frames(self) -> Generator[Frame, None, None]:
@@ -60,9 +61,17 @@ class Stream(Source):
         except MediaError as error:  # a server that is starting up may have no video yet
             raise CameraError(error) from None
         failure = (self._fetcher and self._fetcher.failure) or failure
-        if failure or not ended:
+        if self._playing and self._is_broadcast and self._playlist_has_ended():
+            log.info(ENDED, self.name)
+        elif failure or not ended:
             # Raised out here, so that it keeps no link to FFmpeg's error, which quotes the URL.
             raise CameraError(f"{self.name}: {self._explained(failure)}")
+
+    def _playlist_has_ended(self) -> bool:
+        """FFmpeg stops alike at a broadcast's end and at an outage. An ended one has a duration."""
+        with suppress(av.FFmpegError), self._connect() as container:
+            return bool(container.duration)
+        return False
 
     def _connect(self) -> InputContainer:
         if not self._url.lower().startswith("https:"):
@@ -81,11 +90,12 @@ class Stream(Source):
         finite = bool(container.duration or (container.size and not segmented and form != "mpjpeg"))
         if self._has_played and finite:
             if segmented:
-                log.info("%s: the broadcast has ended", self.name)
+                log.info(ENDED, self.name)
             return segmented  # anything else is a stand-in, such as a "no signal" picture
         decoder = Decoder(container, self.name, low_latency=True)
         self.rate, self.encoding = decoder.rate, decoder.stream.codec_context.name
         self.finite, self.paced = finite, finite or segmented
+        self._is_broadcast = segmented and not finite
         replayed = set(self._shown)  # a playlist is joined some segments before its end
         for frame in decoder.frames():
             if segmented:
