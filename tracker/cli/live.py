@@ -41,6 +41,7 @@ def live(
     verify: Annotated[
         bool, _source("Check a stream's certificate; a self-signed one needs --no-verify.")
     ] = True,
+    loop: Annotated[bool, _source("Play a file again and again.", "--loop")] = False,
     window: Annotated[bool, _output("Show the picture; press h there for the keys.")] = True,
     opentrack: Annotated[
         str | None,
@@ -81,7 +82,7 @@ def live(
     logging.basicConfig(format="lear: %(message)s")
     logging.getLogger("tracker").setLevel(logging.INFO)
     tracker = ready_tracker(settings, outputs)
-    feed = open_camera(source, size=wanted, fps=fps, retry=retry, verify=verify)
+    feed = open_camera(source, size=wanted, fps=fps, retry=retry, verify=verify, loop=loop)
     with feed, interruptions() as stopped:
         watch(feed, tracker, outputs, stopped)
 

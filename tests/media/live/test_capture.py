@@ -6,6 +6,7 @@ import time
 import traceback
 
 import cv2
+import numpy as np
 import pytest
 
 from tests.kit import until
@@ -194,3 +195,20 @@ def test_opening_and_closing_leaves_no_thread_or_file(short_clip, camera):
         with open_camera(source) as frames:
             next(frames)
     assert all(now <= then for now, then in zip(held(), before, strict=True))
+
+
+def test_a_looped_file_starts_again_while_numbers_and_times_count_on(tmp_path):
+    for number in range(3):
+        cv2.imwrite(str(tmp_path / f"{number}.png"), np.full((8, 8), number, np.uint8))
+    with open_camera(tmp_path, fps=100, loop=True) as feed:
+        frames = list(itertools.islice(feed, 10))
+    assert len({frame.index for frame in frames}) == 10
+    for frame in frames:
+        assert frame.image[0, 0, 0] == frame.index % 3
+        assert frame.time == pytest.approx(frame.index / 100)
+
+
+def test_only_a_file_can_loop(camera):
+    with pytest.raises(InputError, match="camera 0: only a local file"):
+        open_camera(0, loop=True)
+    assert not camera.handles
