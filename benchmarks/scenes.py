@@ -1,6 +1,7 @@
 """Videos with a known truth, made from photos."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count, islice
 
 import cv2
 import numpy as np
@@ -42,6 +43,39 @@ def grid(faces: Sequence[Sample], frames: int) -> Iterator[tuple[np.ndarray, np.
             pasted([(c, *place) for c, place in zip(cards, places, strict=True)], width, height),
             places,
         )
+
+
+def slideshow(
+    faces: Sequence[Sample | None], hold: int, fade: int, drift: float = 0.0
+) -> Iterator[tuple[np.ndarray, int | None]]:
+    """Portraits in one place, each shown for `hold` frames and then faded into the next.
+
+    They pan and zoom by `drift` of a face's size. None is an empty wall. Gives each picture with
+    its place in `faces`, or with None in a fade.
+    """
+
+    def slide(number: int) -> Callable[[int], np.ndarray]:
+        face = faces[number]
+        if face is None:
+            return lambda index: pasted([], 320, 240)
+        image, middle, size = face.image(), face.points.mean(axis=0), side(bounds(face.points))
+
+        def shown(index: int) -> np.ndarray:
+            zoom = 100 / size * (1 + drift * np.sin(index / 40 + number))
+            move = cv2.getRotationMatrix2D(middle.tolist(), 0, zoom)
+            move[:, 2] += (160 + 100 * drift * np.sin(index / 25 + 2 * number), 120) - middle
+            return cv2.warpAffine(image, move, (320, 240), borderMode=cv2.BORDER_REPLICATE)
+
+        return shown
+
+    clock = count()
+    for number in range(len(faces)):
+        current = slide(number)
+        if number:
+            last = slide(number - 1)
+            for share, index in zip(np.linspace(0, 1, fade + 2)[1:-1], clock, strict=False):
+                yield cv2.addWeighted(last(index), 1 - share, current(index), share, 0), None
+        yield from ((current(index), number) for index in islice(clock, hold))
 
 
 def still_then_moving(

@@ -42,8 +42,8 @@ def tracks(data: Path) -> dict[tuple[str, int], np.ndarray]:
 def similarities(seen: np.ndarray, later: np.ndarray) -> list[float]:
     """Of the last third of `later`, to a gallery of the first third of `seen`."""
     gallery = Gallery(seen[0])
-    for each in seen[: len(seen) // 3]:
-        gallery.add(each)
+    for now, each in enumerate(seen[: len(seen) // 3]):
+        gallery.add(each, now)
     return [gallery.similarity(each) for each in later[-len(later) // 3 :]]
 
 

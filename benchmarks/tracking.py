@@ -1,5 +1,6 @@
 """Steadiness, expression, ids, ghosts and pick-up time, through `Tracker.update`."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -12,6 +13,7 @@ from benchmarks.common import clip, options, report_sets, table
 from benchmarks.peers import MediaPipe
 from tracker import Face, Tracker
 from tracker.markup import eye_distance, lid_opening, lip_opening
+from tracker.training.data.datasets import Sample
 from tracker.training.data.scenery import split_negatives
 
 ONE_PERSON = (
@@ -203,6 +205,47 @@ def identities(data: Path, model: str) -> None:
     table(("Scene", "Result"), rows)
 
 
+def people(data: Path, model: str) -> None:
+    def ids(shown: list[Sample | None], hold: int, fade: int, drift: float) -> list[set[int]]:
+        """Of the face in the middle of each slide."""
+        tracker.reset()
+        found: list[set[int]] = [set() for _ in shown]
+        for index, (image, number) in enumerate(scenes.slideshow(shown, hold, fade, drift)):
+            for face in tracker.update(image, index / scenes.FPS):
+                if number is not None and math.dist(face.points.mean(axis=0), (160, 120)) < 40:
+                    found[number].add(face.id)
+        return found
+
+    def fades(fade: int, drift: float):
+        found = ids(faces, 30, fade, drift)
+        slides = Counter(number for each in found for number in each)
+        shared = sum(count > 1 for count in slides.values())
+        return fade, "yes" if drift else "no", sum(map(bool, found)), len(slides), shared
+
+    def back(shown: list[Sample | None], hold: int, fade: int) -> str:
+        """How many of the people who are shown twice have the same id both times."""
+        found = ids(shown, hold, fade, 0.1)
+        again = [(shown.index(f), n) for n, f in enumerate(shown) if f and shown.index(f) < n]
+        kept = sum(len(found[first]) == 1 and found[first] == found[n] for first, n in again)
+        return f"{kept} of {len(again)}"
+
+    tracker, faces = Tracker(model), report_sets(data)["common"][::9][:60]
+    table(
+        ("60 portraits: frames of each fade", "Moving", "Found", "Ids", "Ids on two people"),
+        (fades(fade, drift) for drift in (0, 0.1) for fade in (0, 8, 15, 30, 90)),
+    )
+    returns = {
+        "After 15 s of an empty wall": (
+            [s for f in faces[:5] for s in (f, *[None] * 30, f)],
+            15,
+            0,
+        ),
+        "After 59 others and 5 minutes": ([*faces, *[None] * 600, *faces], 15, 0),
+        "After 59 others, through fades": ([*faces, *faces], 30, 15),
+    }
+    table(("Someone returns", "Ids kept"), ((name, back(*how)) for name, how in returns.items()))
+
+
 def pick_up(data: Path, model: str) -> None:
     def wait(face, size: int, width: int, height: int) -> float:
         place = rng.uniform(size, (width - size, height - size))
@@ -233,7 +276,7 @@ def pick_up(data: Path, model: str) -> None:
     table(("A face enters", "Median wait, s", "Picked up"), (row(*case) for case in cases))
 
 
-SECTIONS = {f.__name__: f for f in (steadiness, expression, holding, identities, pick_up)}
+SECTIONS = {f.__name__: f for f in (steadiness, expression, holding, identities, people, pick_up)}
 
 if __name__ == "__main__":
     given = options(__doc__, SECTIONS, "default").parse_args()

@@ -127,6 +127,58 @@ def test_a_stranger_who_is_lined_up_with_the_last_face_gets_another_id(
     assert [0] not in found[1:] and found[-1] == [1]
 
 
+def fading(first, second, frames):
+    shares = np.linspace(0, 1, frames + 2)[1:-1]
+    return [cv2.addWeighted(first, 1 - share, second, share, 0) for share in shares]
+
+
+def ids_in_a_file(tracker, images, fps=30):
+    frames = (ArrayFrame(n, n / fps, image) for n, image in enumerate(images))
+    return [[face.id for face in faces] for _, faces in track_ahead(tracker, frames)]
+
+
+@pytest.mark.parametrize("way", [ids, ids_in_a_file])
+@pytest.mark.parametrize(("frames", "fps"), [(8, 30), (8, 60), (30, 30), (90, 30)])
+def test_a_cross_fade_hands_no_id_over(portrait, astronaut, way, frames, fps):
+    first = scene((cv2.resize(portrait[80:400, 100:420], (200, 200)), 320))
+    points = (Landmarker().detect(image)[0].points for image in (astronaut, first))
+    lined_up = cv2.warpAffine(astronaut, cv2.estimateAffinePartial2D(*points)[0], (640, 480))
+    second = scene((lined_up[140:340, 220:420], 320))
+    fade = fading(first, second, frames)
+    images = [first] * 5 + fade + [second] * fps + fade[::-1] + [first] * fps
+    found = way(Tracker(), images, fps)
+    assert found[4] == found[-1] == [0] and found[4 + frames + fps] == [1]
+    assert [0] not in found[5 + frames :][:fps] and [1] not in found[-fps:]
+    assert set().union(*found) == {0, 1}
+
+
+def test_a_fade_of_the_light_or_the_background_is_no_change_of_person(head):
+    first = scene((head, 320))
+    for second in (first // 4, scene((head, 320), wall=255 - WALL)):
+        assert ids(Tracker(), [first, *fading(first, second, 20), second]) == [[0]] * 22
+
+
+@pytest.mark.parametrize("way", [ids, ids_in_a_file])
+@pytest.mark.parametrize("seconds", [15, 300])
+def test_someone_who_returns_has_their_id(head, stranger, way, seconds):
+    visit = [scene((stranger, 200))] * 2
+    images = [scene((head, 200))] * 2 + visit + [scene()] * seconds + [scene((head, 450))] * 2
+    found = way(Tracker(), images, fps=1)
+    assert found[1] == found[-1] == [0] and found[3] == [1]
+
+
+def test_tiles_that_change_places_keep_their_ids(head, stranger):
+    tracker = Tracker()
+    images = [scene((head, 110), (stranger, 530))] * 5 + [scene((head, 530), (stranger, 110))] * 15
+    sides = [
+        {face.id: face.box.left > 320 for face in tracker.update(image, n / 30)}
+        for n, image in enumerate(images)
+    ]
+    swapped = {number: not right for number, right in sides[0].items()}
+    assert len(swapped) == 2 and sides[-1] == swapped
+    assert all(each.items() <= swapped.items() for each in sides[5:])
+
+
 def test_of_far_faces_the_largest_is_taken(head):
     image = np.full((1080, 1920, 3), 90, np.uint8)
     image[100:180, 100:180], image[800:920, 1600:1720] = (
@@ -150,8 +202,8 @@ def test_crossing_faces_keep_their_ids_and_never_share_a_face(head, stranger):
     assert all(abs(places[-1][n] + places[0][n] - 640) < 40 for n in (0, 1))
 
 
-def test_the_lock_stays_on_its_subject_when_a_larger_face_enters(head):
-    large, tracker = cv2.resize(head[:, ::-1], (280, 280)), Tracker(max_faces=1)
+def test_the_lock_stays_on_its_subject_when_a_larger_face_enters(head, stranger):
+    large, tracker = cv2.resize(stranger, (280, 280)), Tracker(max_faces=1)
     images = [scene((head, 110))] * 5 + [scene((head, 110), (large, 470))] * 30
     images[20:26] = [scene((large, 470))] * 6  # and the subject is hidden for a moment
     faces = [face for n, image in enumerate(images) for face in tracker.update(image, n / 30)]

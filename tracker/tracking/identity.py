@@ -1,6 +1,8 @@
-"""What a tracked person looks like: enough to know them again within seconds, not to name them."""
+"""What a tracked person looks like: enough to know them again in one video, not to name them."""
 
 import functools
+import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -10,19 +12,18 @@ from tracker.landmarks import crop
 from tracker.markup import POINTS
 from tracker.model_file import read_model_file, shipped_file
 from tracker.picture import Picture
+from tracker.tracking.thresholds import Count, Similarity
 
 SIDE = 32
-REMEMBERED = 48
-# A signature takes a new place in a gallery only if it is less like the others than this.
-NOVEL = 0.8
+LENGTH = 256
 
 
 @functools.cache
-def _common_face() -> tuple[np.ndarray, np.ndarray]:
-    """A grid over the face, as weights (1024, 68) on its points; and the unit mean `texture`."""
+def _model() -> tuple[np.ndarray, np.ndarray]:
+    """A grid over the face, as weights on its points; and the map from texture to signature."""
     file = read_model_file(shipped_file("signature.npz"))
     grid = file.array("grid", np.float32, SIDE**2, POINTS)
-    return grid, _unit(file.array("texture", np.float32, SIDE**2))
+    return grid, file.array("projection", np.float32, LENGTH, SIDE**2)
 
 
 def texture(picture: Picture, points: np.ndarray, grid: np.ndarray) -> np.ndarray:
@@ -44,9 +45,8 @@ def texture(picture: Picture, points: np.ndarray, grid: np.ndarray) -> np.ndarra
 
 def signature_of(picture: Picture, points: np.ndarray) -> np.ndarray:
     """How the face differs from everyone's, as a unit vector."""
-    grid, common = _common_face()
-    own = texture(picture, points, grid)
-    return _unit(own - (own @ common) * common)
+    grid, projection = _model()
+    return _unit(projection @ texture(picture, points, grid))
 
 
 def _unit(vector: np.ndarray) -> np.ndarray:
@@ -54,16 +54,44 @@ def _unit(vector: np.ndarray) -> np.ndarray:
 
 
 class Gallery:
-    """The signatures of one person: the latest, and others in the poses that they have shown."""
+    """One person's signatures, oldest first: the first, the latest, and unlike ones between."""
 
     def __init__(self, first: np.ndarray) -> None:
-        self._signatures = np.stack([first, first])
+        self.signatures = first[None]
+        self._times = np.array([-math.inf])
+        self._latest_is_novel = True
 
-    def similarity(self, other: np.ndarray) -> float:
-        """About 0.1 for a stranger, who seldom reaches 0.5; about 0.8 for the same person."""
-        return float((self._signatures @ other).max())
+    def similarity(self, other: np.ndarray, until: float = math.inf) -> float:
+        """To the person as they were `until` then: about 0.1 for a stranger, 0.7 for themselves."""
+        return float((self.signatures @ other)[self._times <= until].max())
 
-    def add(self, other: np.ndarray) -> None:
-        self._signatures[0] = other
-        if (self._signatures[1:] @ other).max() < NOVEL:
-            self._signatures = np.vstack([other, self._signatures[:REMEMBERED]])
+    def resembles(self, other: "Gallery") -> bool:
+        return bool((self.signatures @ other.signatures.T).max() > Similarity.ANYWHERE)
+
+    def add(self, signature: np.ndarray, now: float) -> None:
+        if self._latest_is_novel:
+            self.signatures = np.vstack([self.signatures, signature])
+            self._times = np.append(self._times, now)
+            if len(self._times) > Count.SIGNATURES:
+                self._keep(np.arange(len(self._times)) != 1)
+        else:
+            self.signatures[-1], self._times[-1] = signature, now
+        self._latest_is_novel = (self.signatures[:-1] @ signature).max() < Similarity.NOVEL
+
+    def forget(self, since: float) -> None:
+        self._keep(self._times <= since)
+        self._latest_is_novel = True
+
+    def _keep(self, which: np.ndarray) -> None:
+        self.signatures, self._times = self.signatures[which], self._times[which]
+
+
+class Lineup:
+    """Many people's galleries as they are now, to compare a face with all of them at once."""
+
+    def __init__(self, galleries: Sequence[Gallery]) -> None:
+        self._signatures = np.concatenate([each.signatures for each in galleries])
+        self._starts = np.cumsum([0, *(len(each.signatures) for each in galleries[:-1])])
+
+    def similarities(self, signature: np.ndarray) -> np.ndarray:
+        return np.maximum.reduceat(self._signatures @ signature, self._starts)

@@ -1,14 +1,17 @@
-"""Who is who: the tracks in view, the ones just lost, and every change of a track's state."""
+"""Who is who: the tracks in view, the ones out of sight, and every change of a track's state."""
+
+from itertools import takewhile
 
 import numpy as np
 
-from tracker.face import bounds
+from tracker.face import Box, bounds
 from tracker.fitter import SAME_FACE
 from tracker.geometry import best_iou, iou, side
 from tracker.landmarks.model import Fit
 from tracker.picture import Picture
-from tracker.tracking.identity import signature_of
-from tracker.tracking.thresholds import Distance, Score, Seconds, Similarity, Speed
+from tracker.tracking.fades import FadeDetector
+from tracker.tracking.identity import Lineup, signature_of
+from tracker.tracking.thresholds import Count, Distance, Score, Seconds, Similarity, Speed
 from tracker.tracking.track import State, Track
 
 
@@ -17,7 +20,10 @@ class Roster:
         self.live: list[Track] = []
         """The tentative and the confirmed tracks."""
         self.lost: list[Track] = []
-        """The lost and the cut off ones."""
+        """The lost and the cut off ones, in the order in which they were last seen."""
+        self._lineup: Lineup | None = None
+        self._fading: dict[Track, float] = {}
+        """The tracks that a cross-fade has ended, each with when that should be over."""
         self._next_id = 0
 
     def add(self, track: Track, signature: np.ndarray, now: float) -> None:
@@ -30,13 +36,7 @@ class Roster:
         if waited and (known := self.match(fit, signature, now)):
             self.revive(known, fit, now)
             return self.delete(track)
-        # Someone who comes out from behind something is hard to know at first.
-        if any(
-            other.gallery.similarity(signature) > Similarity.STRANGER
-            or not track.born_in_plain_view
-            for other in self.lost
-            if other.state is State.LOST
-        ):
+        if self._may_be_missing(track, signature, now):
             delay = Seconds.REIDENTIFICATION_DELAY
         else:
             delay = Seconds.INITIALIZATION_DELAY if fit.score < Score.CONFIRM_AT_ONCE else 0.0
@@ -44,25 +44,54 @@ class Roster:
             return
         if fit.score < Score.CONFIRM:
             return self.delete(track)
+        track.companions = {other.id for other in self.live if other.state is State.CONFIRMED}
         track.state, track.id = State.CONFIRMED, self._next_id
         self._next_id += 1
+
+    def _may_be_missing(self, track: Track, signature: np.ndarray, now: float) -> bool:
+        """Someone who is blurred, or comes out from behind something, is hard to know at first."""
+        return (
+            bool(self._lookalikes(signature))
+            or any(
+                other.speed > Speed.BLURRING for other in self.lost_since(now - Seconds.RESERVED)
+            )
+            or (not track.born_in_plain_view and any(t.state is State.LOST for t in self.lost))
+        )
 
     def lose(self, track: Track) -> None:
         if track.state is State.TENTATIVE:
             return self.delete(track)
-        self.live.remove(track)
-        self.lost.append(track)
+        self._take_out(track)
         track.state = State.LOST
+        if track.fades.is_fading(track.seen):
+            # A mix of two people would give this one's id to the other.
+            track.gallery.forget(since=track.seen - Seconds.LONGEST_FADE)
+            track.state = State.CUT_OFF
+            self._fading[track] = track.fades.expected_end()
+        self.lost.append(track)
+        self._lineup = None
+        if len(self.lost) > Count.REMEMBERED:
+            self.delete(self.lost[0])
+        for gone in self.lost[-Count.WATCHED - 1 : -Count.WATCHED]:
+            gone.fades = FadeDetector()
 
     def revive(self, track: Track, fit: Fit, now: float) -> None:
         track.restart(fit, now)
-        self.lost.remove(track)
+        self._take_out(track)
         self.live.append(track)
         track.state = State.CONFIRMED
 
     def delete(self, track: Track) -> None:
-        (self.live if track in self.live else self.lost).remove(track)
+        self._take_out(track)
         track.state = State.DELETED
+
+    def _take_out(self, track: Track) -> None:
+        if track in self.live:
+            self.live.remove(track)
+        else:
+            self.lost.remove(track)
+            self._fading.pop(track, None)
+            self._lineup = None
 
     def change_scene(self) -> None:
         for track in self.live[:]:
@@ -70,24 +99,48 @@ class Roster:
         for track in self.lost:
             track.state = State.CUT_OFF
 
-    def expire(self, now: float) -> None:
-        for track in self.lost[:]:
-            if now - track.seen >= Seconds.REMEMBERED:
-                self.delete(track)
+    def watch_fades(self, picture: Picture, now: float) -> bool:
+        """Follow the cross-fades that have ended tracks. Whether one of them is over just now."""
+        watched = self._fading
+        for track in watched:
+            track.fades.observe(picture.pixels, track.box, now)
+        # A slow pan looks much like a fade, and may never end.
+        self._fading = {
+            track: end
+            for track, end in watched.items()
+            if (track.fades.is_fading(now) if now < end else track.fades.is_surely_fading(now))
+        }
+        return len(self._fading) < len(watched)
+
+    def is_fading(self, box: Box) -> bool:
+        """Whether a face there would be a mix of two people, which must not start a track."""
+        return any(track.fades.surrounds(box) for track in self._fading)
+
+    def lost_since(self, time: float) -> list[Track]:
+        return list(takewhile(lambda track: track.seen > time, reversed(self.lost)))
 
     def match(self, fit: Fit, signature: np.ndarray, now: float) -> Track | None:
         """The lost track that a new fit clearly is, by place and appearance."""
         box = bounds(fit.points)
-        matches = []
-        for track in self.lost:
-            similarity, distance = track.gallery.similarity(signature), track.distance(box, now)
+        merits = {}
+        for track, similarity in self._lookalikes(signature):
+            distance = min(track.distance(box, now), Distance.FAR)
             if similarity > _least_similarity(track, distance, now - track.seen):
-                # Among look-alikes, the nearer one wins.
-                matches.append((similarity - 0.05 * min(distance, Distance.FAR), track))
-        matches.sort(key=lambda match: -match[0])
-        if len(matches) > 1 and matches[0][0] - matches[1][0] < Similarity.MARGIN:
+                merits[track] = similarity - Similarity.NEARNESS * distance
+        if not merits:
             return None
-        return matches[0][1] if matches else None
+        best = max(merits, key=merits.__getitem__)
+        rivals = (track for track in merits if merits[track] > merits[best] - Similarity.MARGIN)
+        return best if all(_may_be_one_person(best, rival) for rival in rivals) else None
+
+    def _lookalikes(self, signature: np.ndarray) -> list[tuple[Track, float]]:
+        """The lost tracks to whom a face is no stranger, with its similarity to each."""
+        if not self.lost:
+            return []
+        self._lineup = self._lineup or Lineup([track.gallery for track in self.lost])
+        similarities = self._lineup.similarities(signature)
+        alike = np.flatnonzero(similarities > Similarity.STRANGER)
+        return [(self.lost[index], float(similarities[index])) for index in alike]
 
     def separate(self, picture: Picture) -> None:
         """Of two tracks that have slid onto one face, keep the one whose face it is."""
@@ -118,11 +171,15 @@ class Roster:
         """For how many lost faces a place among `max_faces` is kept against this one."""
         box = bounds(fit.points)
         return sum(
-            track.state is State.LOST
-            and now - track.seen < Seconds.RESERVED
-            and track.distance(box, now) > Distance.SAME_PLACE
-            for track in self.lost
+            track.state is State.LOST and track.distance(box, now) > Distance.SAME_PLACE
+            for track in self.lost_since(now - Seconds.RESERVED)
         )
+
+
+def _may_be_one_person(first: Track, second: Track) -> bool:
+    """Someone who has had two ids must not get a third for being like both."""
+    together = first.id in second.companions or second.id in first.companions
+    return not together and first.gallery.resembles(second.gallery)
 
 
 def _least_similarity(track: Track, distance: float, seconds: float) -> float:
@@ -130,8 +187,6 @@ def _least_similarity(track: Track, distance: float, seconds: float) -> float:
     at_once = seconds < Seconds.COASTING and distance < Distance.NEAR
     if track.state is State.CUT_OFF:
         return Similarity.NEARBY if at_once else Similarity.ANYWHERE
-    if distance > 2 + Speed.FASTEST * seconds:
-        return np.inf
     if at_once:
         return Similarity.STRANGER
     return float(np.interp(distance, (1, Distance.FAR), (Similarity.NEARBY, Similarity.ANYWHERE)))

@@ -27,8 +27,12 @@ class Seconds:
     """A lost face is expected to go on moving, and is sought in every frame."""
     RESERVED = 1.5
     """A lost face keeps its place among `max_faces`."""
-    REMEMBERED = 10.0
-    """A lost face can get its id back."""
+    THUMBNAIL = 0.025
+    """The least time between the thumbnails in which a cross-fade is sought."""
+    FADING = 0.12
+    """A cross-fade is taken to go on for this long after the last sign of it."""
+    LONGEST_FADE = 4.0
+    """A track that ends in a cross-fade forgets this much."""
     LIVENESS_CHECK = 0.09
     PROBATION = 2.0
     """A new face has this long to move, before a live one can take its place among `max_faces`."""
@@ -36,18 +40,35 @@ class Seconds:
     """How long a movement protects that place."""
 
 
+class Count:
+    REMEMBERED = 500
+    """This many lost people, the last seen, can get their ids back."""
+    WATCHED = 20
+    """This many of them keep the thumbnails in which a cross-fade is sought."""
+    FADE_CHECKS = 6
+    """Signatures taken in each third of a cross-fade."""
+    SIGNATURES = 24
+    """In one person's gallery."""
+
+
 class Similarity:
     """Of a face's signature to a track's gallery."""
 
-    STRANGER = 0.38
+    STRANGER = 0.33
     """Under this, a calm face that changed suddenly is someone else."""
-    STRANGER_IF_SHAKEN = 0.22
+    STRANGER_IF_SHAKEN = 0.15
     """The same after rough going, where blur spoils the comparison."""
-    NEARBY = 0.55
+    STRANGER_IF_FADED = (0.45, 0.12)
+    """The same in a cross-fade, against who it was before, at either end of `Fade.RESIDUAL`."""
+    NEARBY = 0.47
     """Gives a lost track's id to a face near its place."""
-    ANYWHERE = 0.7
+    ANYWHERE = 0.55
+    NEARNESS = 0.05
+    """Taken off for each face size of distance, so that of look-alikes the nearer one wins."""
     MARGIN = 0.05
     """By how much the best match must beat any other person's."""
+    NOVEL = 0.7
+    """A signature stays in a gallery only if it is less like the others than this."""
 
 
 class Distance:
@@ -64,6 +85,8 @@ class Distance:
     SAME_PLACE = 0.3
     """A stranger this near has taken a lost face's place."""
     NEAR = 0.5
+    SURROUNDINGS = 1.1
+    """How far from a face's middle its surroundings are watched for a cross-fade."""
     FAR = 5.0
     """From here on, the place says nothing about who it is."""
 
@@ -72,7 +95,8 @@ class Speed:
     """In face sizes a second."""
 
     CALM = 1.5
-    FASTEST = 15.0
+    BLURRING = 4.0
+    """A face this fast may be unlike itself, and is judged when it has slowed down."""
 
 
 class Correlation:
@@ -80,3 +104,16 @@ class Correlation:
 
     FACE_CHANGE = (0.88, 0.06)
     SCENE_CUT = (0.6, 0.25)
+
+
+class Fade:
+    """Three thumbnails show a cross-fade if the middle one is a mix of the other two."""
+
+    RESIDUAL = (0.15, 0.35)
+    """What the mix leaves unexplained, as a share of the outer two's difference: sure, unlikely."""
+    CORRELATION, PENALTY = 0.65, 0.6
+    """A small movement is a mix too, so the outer two's correlation above this adds to that."""
+    LEAST_SHARE = 0.25
+    """Of either in the mix."""
+    LEAST_PROGRESS = 0.04
+    """Over the last few thumbnails. With less, the fade is over."""

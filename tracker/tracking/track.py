@@ -10,10 +10,19 @@ from tracker.geometry import side
 from tracker.landmarks.model import Fit
 from tracker.picture import Picture
 from tracker.tracking.changes import ChangeDetector
+from tracker.tracking.fades import FadeDetector, Span
 from tracker.tracking.identity import Gallery, signature_of
 from tracker.tracking.liveness import Liveness
 from tracker.tracking.smoothing import Smoother
-from tracker.tracking.thresholds import Correlation, Distance, Score, Seconds, Similarity, Speed
+from tracker.tracking.thresholds import (
+    Correlation,
+    Distance,
+    Fade,
+    Score,
+    Seconds,
+    Similarity,
+    Speed,
+)
 
 
 class State(Enum):
@@ -22,7 +31,7 @@ class State(Enum):
     TENTATIVE = auto()
     """Followed, but with no id yet, and not reported. Leads to CONFIRMED or DELETED."""
     CONFIRMED = auto()
-    """Followed and reported. Leads to LOST."""
+    """Followed and reported. Leads to LOST, or in a cross-fade to CUT_OFF."""
     LOST = auto()
     """Out of sight. Leads to CONFIRMED, CUT_OFF or DELETED."""
     CUT_OFF = auto()
@@ -38,6 +47,8 @@ def in_plain_view(fit: Fit) -> bool:
 class Track:
     id: int
     """Given when the track is first confirmed."""
+    companions: set[int]
+    """The ids in view at that time, which are surely other people's."""
 
     def __init__(self, fit: Fit, signature: np.ndarray, picture: Picture, now: float) -> None:
         self.state = State.TENTATIVE
@@ -47,6 +58,7 @@ class Track:
         self.box, self.seen = bounds(fit.points), now
         self._pixels = ChangeDetector(*Correlation.FACE_CHANGE)
         self._pixels.changed(picture.pixels, *self.box)
+        self.fades = FadeDetector()
         self.restart(fit, now)
 
     def restart(self, fit: Fit, now: float) -> None:
@@ -58,16 +70,28 @@ class Track:
         self._mean_score = fit.score
         self._checked, self._was_plain, self._shaken = now, in_plain_view(fit), False
 
+    @property
+    def speed(self) -> float:
+        return math.hypot(*self.velocity) / (side(self.box) + 1)
+
     def is_held_by(self, fit: Fit) -> bool:
         """Whether the next fit is still on a face."""
         least = Score.KEEP_TENTATIVE if self.state is State.TENTATIVE else Score.KEEP_CONFIRMED
         return fit.score >= least and self._mean_score >= Score.KEEP_ON_AVERAGE
 
     def is_same_person(self, fit: Fit, box: Box, picture: Picture, now: float) -> bool:
-        """Whether the next fit shows the same person. One who changes gradually is the same."""
+        """Whether the next fit shows the same person.
+
+        A turn, a laugh or blur can leave a face as unlike itself as a stranger's. So the signature
+        decides only where the pixels show a cut or a cross-fade, or the track has been shaken.
+        """
         distance = self.distance(box, now)
         changed = self._pixels.changed(picture.pixels, *box) or now - self.seen > 1
-        self._shaken |= distance > Distance.LURCH or fit.score < Score.CONFIRM
+        self._shaken |= changed or distance > Distance.LURCH or fit.score < Score.CONFIRM
+        calm = self.speed < Speed.CALM
+        spans = self.fades.observe(picture.pixels, box, now, calm)
+        if spans and self._has_faded(signature_of(picture, fit.points), spans):
+            return False
         if not (
             changed or distance > Distance.JUMP or now - self._checked > Seconds.SIGNATURE_CHECK
         ):
@@ -75,16 +99,23 @@ class Track:
         was_plain, self._checked, self._was_plain = self._was_plain, now, in_plain_view(fit)
         if not self._was_plain:
             return True
-        if changed and was_plain and math.hypot(*self.velocity) < Speed.CALM * side(box):
+        if changed and was_plain and calm:
             least = Similarity.STRANGER
         else:
-            least = Similarity.STRANGER_IF_SHAKEN if changed or self._shaken else -1.0
+            least = Similarity.STRANGER_IF_SHAKEN if self._shaken else -1.0
         signature = signature_of(picture, fit.points)
         if self.gallery.similarity(signature) < least:
-            return False
-        self.gallery.add(signature)
+            return self.speed > Speed.BLURRING
+        self.gallery.add(signature, now)
         self._shaken = False
         return True
+
+    def _has_faded(self, signature: np.ndarray, spans: list[Span]) -> bool:
+        return any(
+            self.gallery.similarity(signature, until=start)
+            < np.interp(residual, Fade.RESIDUAL, Similarity.STRANGER_IF_FADED)
+            for start, residual in spans
+        )
 
     def advance(self, fit: Fit, box: Box, now: float, smooth: bool) -> None:
         seconds = now - self.seen

@@ -79,6 +79,7 @@ class Tracker:
         fit = fitter.model.start(picture, Box(200, 100, 400, 300))
         track = Track(fit, signature_of(picture, fit.points), picture, 0.0)
         track.advance(fitter.model.follow(picture, fit, fit.points, True), track.box, 1.0, True)
+        track.fades.observe(picture.pixels, track.box, 1.0)
         best_iou(track.box, np.zeros((1, 4), np.float32))
         fitter.face(0, fit, fit.points, picture)
 
@@ -134,10 +135,9 @@ class Tracker:
     def _seek(self, picture: Picture) -> None:
         """Search where faces were just lost, and the whole picture if that is due."""
         now, roster, step = self._clock.now, self._roster, self._clock.seconds_per_frame
-        roster.expire(now)
-        due = self._schedule.take(now, step)
-        for track in roster.lost[:]:
-            if now - track.seen < Seconds.COASTING + step and track in roster.lost:
+        due = self._schedule.take(now, step) | roster.watch_fades(picture, now)
+        for track in roster.lost_since(now - Seconds.COASTING - step):
+            if track in roster.lost and not roster.is_fading(track.box):
                 self._recover(track, picture, search=not due)
         if due and not self._is_settled():
             waiting = [fit for fit in self._find(picture) if not self._admit(fit, picture)]
@@ -163,7 +163,7 @@ class Tracker:
     def _admit(self, fit: Fit, picture: Picture, strangers: bool = True) -> bool:
         """Give a fit to the lost track that it is, or else start one. False if there is no room."""
         now, roster = self._clock.now, self._roster
-        if not roster.is_new(fit):
+        if not roster.is_new(fit) or roster.is_fading(bounds(fit.points)):
             return True
         signature = signature_of(picture, fit.points)
         if known := roster.match(fit, signature, now):
