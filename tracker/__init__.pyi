@@ -13,6 +13,7 @@ from .errors import ModelError as ModelError
 from .face import Box as Box
 from .face import Evidence as Evidence
 from .face import Face as Face
+from .face import Gaze as Gaze
 from .face import Mode as Mode
 from .face import Pose as Pose
 from .landmarker import Landmarker as Landmarker

@@ -2,7 +2,7 @@
 
 import math
 import reprlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
@@ -80,6 +80,53 @@ class Pose:
         return self.angles[2]
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Gaze:
+    """Where the eyes look, in camera axes. With no iris in sight, the direction is NaN."""
+
+    direction: np.ndarray
+    """(3,): a unit vector out of the eyes; (0, 0, -1) is against the camera's axis."""
+    confidence: float
+    """From 0 to 1. It falls for eyes that are shut, tiny, turned away or covered."""
+
+    def __post_init__(self) -> None:
+        self.direction.setflags(write=False)
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return _rebuilt(self)
+
+    @property
+    def yaw(self) -> float:
+        """Degrees; positive towards the subject's right."""
+        x, y, z = self.direction.tolist()
+        return math.degrees(math.atan2(-x, math.hypot(y, z)))
+
+    @property
+    def pitch(self) -> float:
+        """Degrees; positive looking down."""
+        _, y, z = self.direction.tolist()
+        return math.degrees(math.atan2(y, -z))
+
+
+class Expression(Mapping[str, float]):
+    """ARKit's shapes by name, each from 0 to 1. It is read-only, and can be pickled."""
+
+    def __init__(self, shapes: Iterable[tuple[str, float]] = ()) -> None:
+        self._shapes = dict(shapes)
+
+    def __getitem__(self, name: str) -> float:
+        return self._shapes[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._shapes)
+
+    def __len__(self) -> int:
+        return len(self._shapes)
+
+    def __repr__(self) -> str:
+        return f"Expression({self._shapes})"
+
+
 class Evidence(NamedTuple):
     """How LEAR came to a fit, in the picture's pixels. One vote per test location."""
 
@@ -115,10 +162,16 @@ class Face:
     """Sampling regions and votes, when asked for with `explain`."""
     points_3d: np.ndarray = field(default_factory=lambda: np.full((POINTS, 3), np.nan, np.float32))
     """float32 (68, 3): mm in the camera's axes, each on the ray through its place in `points`."""
+    irises: np.ndarray = field(default_factory=lambda: np.full((2, 2), np.nan, np.float32))
+    """float32 (2, 2): the centres, the subject's right first; NaN for a shut or hidden eye."""
+    gaze: Gaze = field(default_factory=lambda: Gaze(np.full(3, np.nan), math.nan))
+    expression: Mapping[str, float] = field(default_factory=Expression)
+    """From ARKit's names to values from 0 to 1. Left is the subject's."""
 
     def __post_init__(self) -> None:
         self.points.setflags(write=False)
         self.points_3d.setflags(write=False)
+        self.irises.setflags(write=False)
         self.confidence.setflags(write=False)
         self.visibility.setflags(write=False)
         for array in self.evidence or ():
@@ -155,6 +208,6 @@ def checked_box(box: Sequence[Any], name: str) -> Box:
     return corners
 
 
-def _rebuilt(result: "Face | Pose") -> tuple[type, tuple[object, ...]]:
+def _rebuilt(result: "Face | Pose | Gaze") -> tuple[type, tuple[object, ...]]:
     """Copy through the constructor, so that the copy's arrays are read-only too."""
     return type(result), tuple(getattr(result, each.name) for each in fields(result))

@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from tracker.details.reader import DetailReader, details_of
 from tracker.detection.detector import Candidate, Finder, Search
 from tracker.detection.loading import NAMED, DetectorChoice, load_detector
 from tracker.detection.sizes import LEAST_MIN_FACE, PHOTO, checked_min_face, default_min_face
@@ -17,7 +18,7 @@ from tracker.face import Box, Face, bounds
 from tracker.geometry import best_iou, side
 from tracker.landmarks.crop import roll_of
 from tracker.landmarks.loading import load_model
-from tracker.landmarks.model import Fit
+from tracker.landmarks.model import Fit, Measures
 from tracker.landmarks.squeeze import squeeze_of
 from tracker.picture import Picture, Stretched
 from tracker.pose.camera import Camera, checked_camera
@@ -55,12 +56,14 @@ class Fitter:
         camera: Camera | None,
         min_face: float | None,
         explain: bool,
+        details: bool,
     ) -> None:
         self.min_face, self.camera = checked_min_face(min_face), checked_camera(camera)
         self.explain = explain
         if detector != "default":
             self.finder = load_detector(detector)
         self.model = load_model(model)
+        self._details = DetailReader() if details else None
         self._model_name = _anchored(model, LANDMARK_MODELS)
         self._detector_name = _anchored(detector, NAMED)
 
@@ -71,13 +74,14 @@ class Fitter:
 
     def __reduce__(self) -> tuple[type, tuple[Any, ...]]:
         """Nets cannot be pickled, so the copy loads them again."""
-        settings = (self.camera, self.min_face, self.explain)
+        settings = (self.camera, self.min_face, self.explain, bool(self._details))
         return type(self), (self._model_name, self._detector_name, *settings)
 
     def twin(self) -> Self:
         """Another with buffers of its own, for another thread."""
         twin = object.__new__(type(self))
         vars(twin).update(vars(self), model=self.model.clone())
+        twin._details = self._details and self._details.clone()
         return twin
 
     def photo_fits(self, picture: Picture, thorough: bool = False) -> list[Fit]:
@@ -99,7 +103,7 @@ class Fitter:
             fit = self._verified(picture, candidate)
             if fit and best_iou(box := bounds(fit.points), taken[:count]) <= SAME_FACE:
                 taken[count] = box
-                fits.append(fit)
+                fits.append(self.detailed(picture, fit))
         return sorted(fits, key=lambda fit: -side(bounds(fit.points)))
 
     def _verified(self, picture: Picture, candidate: Candidate) -> Fit | None:
@@ -134,29 +138,43 @@ class Fitter:
         """The face in a box, whose roll is not known."""
         upright = self.model.start(picture, box, 0.0, self.explain)
         if upright.score >= SURE:
-            return upright
+            return self.detailed(picture, upright)
         turned = (
             self.model.start(picture, box, math.radians(roll), self.explain) for roll in OTHER_ROLLS
         )
         best = max(turned, key=lambda fit: fit.score)
-        return best if best.score > SURE else upright
+        return self.detailed(picture, best if best.score > SURE else upright)
 
     def follow(self, picture: Picture, previous: Fit, seed: np.ndarray) -> Fit:
         """Fit the face of `previous` again, from where its points are expected."""
-        if previous.stretch != 1:
-            picture = Stretched(picture, previous.stretch)
-        fit = self.model.follow(picture, previous, seed, self.explain)
+        fit = self.model.follow(_as_fitted(picture, previous), previous, seed, self.explain)
         fit.stretch = previous.stretch
+        return self.detailed(picture, fit)
+
+    def detailed(self, picture: Picture, fit: Fit) -> Fit:
+        """`fit`, with the details in its measures if they are wanted."""
+        if self._details:
+            fit.measures = self._details.read(_as_fitted(picture, fit), fit.points)
         return fit
 
-    def face(self, number: int, fit: Fit, points: np.ndarray, picture: Picture) -> Face:
-        """The `Face` of a fit, with `points` for its own, which may have been smoothed."""
+    def face(self, number: int, fit: Fit, measures: Measures, picture: Picture) -> Face:
+        """The `Face` of a fit, with `measures` for its own, which may have been smoothed."""
+        points, reading = measures
         pose, points_3d = estimate_head(
             points, fit.confidence, self.camera, *picture.size, picture.pixel_aspect
         )
         # The fit's own arrays stay writable: numba would compile anew for read-only ones.
         arrays = points.copy(), fit.confidence.copy(), fit.visibility.copy()
-        return Face(number, *arrays, fit.score, fit.mode, pose, fit.evidence, points_3d)
+        details: tuple[Any, ...] = ()
+        if reading is not None:
+            details = details_of(
+                reading, points, picture.pixel_aspect * fit.stretch, pose, points_3d
+            )
+        return Face(number, *arrays, fit.score, fit.mode, pose, fit.evidence, points_3d, *details)
+
+
+def _as_fitted(picture: Picture, fit: Fit) -> Picture:
+    return picture if fit.stretch == 1 else Stretched(picture, fit.stretch)
 
 
 def _anchored(choice: Any, names: Container[str]) -> Any:

@@ -20,7 +20,8 @@ class Landmarker:
     """Fits 68 points to the faces of photos. Threads may share one, and it can be pickled.
 
     `model` is "default", "lgbp", "ferns" or a model file. `min_face` is the smallest face that
-    `detect` seeks, in pixels. With `explain`, each `Face` carries its `evidence`.
+    `detect` seeks, in pixels. With `explain`, each `Face` carries its `evidence`. Without
+    `details`, it has no irises, gaze or expression.
     """
 
     def __init__(
@@ -31,8 +32,9 @@ class Landmarker:
         camera: Camera | None = None,
         min_face: float | None = None,
         explain: bool = False,
+        details: bool = True,
     ) -> None:
-        self.fitter = Fitter(model, detector, camera, min_face, explain)
+        self.fitter = Fitter(model, detector, camera, min_face, explain, details)
         self._idle = [self.fitter]
 
     def __getstate__(self) -> dict[str, Any]:
@@ -43,7 +45,7 @@ class Landmarker:
         picture = as_picture(image)
         with self._borrowed() as fitter:
             fits = fitter.photo_fits(picture, thorough)
-            return [fitter.face(n, fit, fit.points, picture) for n, fit in enumerate(fits)]
+            return [fitter.face(n, fit, fit.measures, picture) for n, fit in enumerate(fits)]
 
     def fit(self, image: np.ndarray | Picture, box: Sequence[float]) -> Face:
         """The face in `box` (left, top, right, bottom): a detector's box, or the points' bounds."""
@@ -55,7 +57,7 @@ class Landmarker:
             )
         with self._borrowed() as fitter:
             fit = fitter.fit_box(picture, corners)
-            return fitter.face(0, fit, fit.points, picture)
+            return fitter.face(0, fit, fit.measures, picture)
 
     @contextmanager
     def _borrowed(self) -> Iterator[Fitter]:

@@ -21,7 +21,9 @@ MEASURED = {
 def test_accuracy_on_300w(data, model):
     common, challenging = (
         Evaluation.of(
-            Landmarker(model), read_dataset([data / "300w" / "test" / name for name in sets]), Run()
+            Landmarker(model, details=False),
+            read_dataset([data / "300w" / "test" / name for name in sets]),
+            Run(),
         )
         for sets in (("helen", "lfpw"), ("ibug",))
     )

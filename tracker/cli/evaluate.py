@@ -30,7 +30,7 @@ def evaluate(
     from tracker.training.run import Run
 
     samples = read_dataset(data)
-    evaluation = Evaluation.of(Landmarker(model), samples, Run(seed))
+    evaluation = Evaluation.of(Landmarker(model, details=False), samples, Run(seed))
     typer.echo(f"{counted(len(samples), 'face')}. NME is in % of the {NORMALISER}.")
     for count, errors in evaluation.face_errors.items():
         nme, auc, failures = summarise(errors)

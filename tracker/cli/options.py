@@ -30,6 +30,7 @@ def _settings(
     ] = "default",
     max_faces: Annotated[int | None, _tracking(min=1, help="Follow at most this many.")] = None,
     smooth: Annotated[bool, _tracking(help="Steady the points over time.")] = True,
+    details: Annotated[bool, _tracking(help="Measure irises, gaze and expression.")] = True,
     region: Annotated[
         str | None,
         _tracking(metavar="LEFT,TOP,RIGHT,BOTTOM", help="Take up only faces here, in pixels."),
@@ -51,7 +52,7 @@ def _settings(
         box = None if region is None else checked_box(region.split(","), "--region")
     except InputError as error:
         raise typer.BadParameter(str(error)) from error
-    return Settings(model, detector, max_faces, smooth, box, min_face, camera)
+    return Settings(model, detector, max_faces, smooth, box, min_face, camera, details)
 
 
 def with_settings(command: Callable[..., None]) -> Callable[..., None]:

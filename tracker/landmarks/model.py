@@ -1,14 +1,22 @@
 """What every landmark model answers, whatever its method."""
 
 import math
-from dataclasses import dataclass
-from typing import Any, Protocol, Self
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
 from tracker.errors import ModelError
 from tracker.face import Box, Evidence, Mode
 from tracker.picture import Picture
+
+
+class Measures(NamedTuple):
+    """What is reported of a fit, and smoothed on the way."""
+
+    points: np.ndarray
+    reading: np.ndarray | None = None
+    """Irises and expression, as `details.reading` lays them out."""
 
 
 @dataclass(slots=True)
@@ -27,11 +35,14 @@ class Fit:
     """Whatever the model wants back on the next frame, and what its `score` is made from."""
     stretch: float = 1.0
     """How many times wider the picture had to be made, because the face in it is squeezed."""
+    measures: Measures = field(init=False)
+    """`points`, until details are read. They move the lids here only, and so never the track."""
 
     def __post_init__(self) -> None:
         # The sum of squares is NumPy's quickest way to look at every value.
         if not math.isfinite(np.vdot(self.points, self.points)):
             raise ModelError("the landmark model gives points that are not finite")
+        self.measures = Measures(self.points)
 
 
 class Model(Protocol):

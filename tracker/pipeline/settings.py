@@ -19,6 +19,7 @@ class Settings:
     region: tuple[float, float, float, float] | None = None
     min_face: int | None = None
     camera: "Camera | None" = None
+    details: bool = True
 
     def tracker(self) -> "Tracker":
         from tracker.tracking.tracker import Tracker

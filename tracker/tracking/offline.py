@@ -13,10 +13,16 @@ from tracker.face import Face, bounds
 from tracker.fitter import SAME_FACE
 from tracker.geometry import iou
 from tracker.kernel import kernel
-from tracker.landmarks.model import Fit
+from tracker.landmarks.model import Fit, Measures
 from tracker.media.frame import Frame
 from tracker.tracking.identity import signature_of
-from tracker.tracking.smoothing import NOISINESS, PART_EDGES, size_of
+from tracker.tracking.smoothing import (
+    NOISINESS,
+    PART_EDGES,
+    READING_EDGES,
+    READING_NOISINESS,
+    size_of,
+)
 from tracker.tracking.thresholds import Score, Seconds, Similarity
 from tracker.tracking.track import Track
 from tracker.tracking.tracker import Tracker
@@ -30,7 +36,7 @@ NEIGHBOURS = 4
 
 class _Sighting(NamedTuple):
     fit: Fit
-    points: np.ndarray
+    measures: Measures
     noise: float
 
 
@@ -63,7 +69,7 @@ class _Lookahead:
 
     def add(self, frame: Frame) -> None:
         tracks = self._tracker.step(frame, frame.time)
-        sightings = {n: _Sighting(t.fit, t.points, t.smoother.noise) for n, t in tracks}
+        sightings = {n: _Sighting(t.fit, t.measures, t.smoother.noise) for n, t in tracks}
         self._held.append((frame, _Step(frame.time, self._tracker.new_scene, sightings)))
         for number, track in tracks:
             if len(self._held) > 1 and number not in self._held[-2][1].sightings:
@@ -84,8 +90,8 @@ class _Lookahead:
         faces = []
         for number, sighting in sorted(step.sightings.items()):
             smooth = self._tracker.smooth
-            points = _centred(number, step, self._past, coming) if smooth else sighting.points
-            faces.append(self._tracker.fitter.face(number, sighting.fit, points, frame))
+            measures = _centred(number, step, self._past, coming) if smooth else sighting.measures
+            faces.append(self._tracker.fitter.face(number, sighting.fit, measures, frame))
         self._past.appendleft(step)
         return frame, faces
 
@@ -103,20 +109,18 @@ class _Lookahead:
             box, others = bounds(fit.points), step.sightings.values()
             if (
                 fit.score < Score.CONFIRM
-                or any(iou(box, bounds(other.points)) > SAME_FACE for other in others)
+                or any(iou(box, bounds(other.measures.points)) > SAME_FACE for other in others)
                 or track.gallery.similarity(signature_of(frame, fit.points)) < Similarity.STRANGER
             ):
                 return
             step.sightings[number], later = (
-                _Sighting(fit, fit.points, track.smoother.noise),
+                _Sighting(fit, fit.measures, track.smoother.noise),
                 step,
             )
 
 
-def _centred(
-    number: int, step: _Step, past: Iterable[_Step], coming: Sequence[_Step]
-) -> np.ndarray:
-    """A face's points, averaged with what each pair of frames around this one says of them."""
+def _centred(number: int, step: _Step, past: Iterable[_Step], coming: Sequence[_Step]) -> Measures:
+    """A face's measures, averaged with what each pair of frames around this one says of them."""
     own, pairs, shares = step.sightings[number], [], []
     for before, after in zip(past, coming, strict=False):
         if not (
@@ -125,18 +129,32 @@ def _centred(
             and before.time < step.time < after.time
         ):
             break
-        pairs += [before.sightings[number].points, after.sightings[number].points]
+        pairs += [before.sightings[number].measures, after.sightings[number].measures]
         shares.append((step.time - before.time) / (after.time - before.time))
-    return _blend(own.points, np.array(pairs), np.array(shares), own.noise) if pairs else own.points
+    if not pairs:
+        return own.measures
+    (points, reading), between = own.measures, np.array(shares)
+    others = np.array([pair.points for pair in pairs])
+    points = _blend(points, others, between, PART_EDGES, NOISINESS, own.noise * size_of(points))
+    if reading is not None:
+        others = np.array([pair.reading for pair in pairs])
+        reading = _blend(reading, others, between, READING_EDGES, READING_NOISINESS, own.noise)
+    return Measures(points, reading)
 
 
 @kernel
-def _blend(points: np.ndarray, pairs: np.ndarray, shares: np.ndarray, noise: float) -> np.ndarray:
+def _blend(
+    values: np.ndarray,
+    pairs: np.ndarray,
+    shares: np.ndarray,
+    edges: np.ndarray,
+    noisiness: np.ndarray,
+    noise: float,
+) -> np.ndarray:
     """A pair counts for a part of the face only while it agrees within the noise: blinks stay."""
-    blended, size = np.empty(points.shape, np.float32), size_of(points)
-    offsets = np.empty(points.shape, np.float32)
-    for part in range(len(PART_EDGES) - 1):
-        first, end, total = PART_EDGES[part], PART_EDGES[part + 1], 1.0
+    blended, offsets = np.empty(values.shape, np.float32), np.empty(values.shape, np.float32)
+    for part in range(len(edges) - 1):
+        first, end, total = edges[part], edges[part + 1], 1.0
         for i in range(first, end):
             blended[i, 0] = blended[i, 1] = 0
         for pair in range(len(shares)):
@@ -144,14 +162,14 @@ def _blend(points: np.ndarray, pairs: np.ndarray, shares: np.ndarray, noise: flo
             for i in range(first, end):
                 for axis in range(2):
                     between = before[i, axis] + shares[pair] * (after[i, axis] - before[i, axis])
-                    offsets[i, axis] = between - points[i, axis]
+                    offsets[i, axis] = between - values[i, axis]
                     apart += offsets[i, axis] ** 2 / (end - first)
-            weight = 2 * math.exp(-apart / (2 * (2 * noise * NOISINESS[part] * size) ** 2))
+            weight = 2 * math.exp(-apart / (2 * (2 * noise * noisiness[part]) ** 2))
             total += weight
             for i in range(first, end):
                 for axis in range(2):
                     blended[i, axis] += weight * offsets[i, axis]
         for i in range(first, end):
             for axis in range(2):
-                blended[i, axis] = points[i, axis] + blended[i, axis] / total
+                blended[i, axis] = values[i, axis] + blended[i, axis] / total
     return blended

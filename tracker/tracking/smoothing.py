@@ -1,7 +1,8 @@
 """Steady points without lag: Kalman filters whose gain opens when the face really moves.
 
 The head's motion in the picture has one filter, and each part of the face has its own for its
-shape. Each compares its recent innovations with the noise, which is measured as the track goes.
+shape, as have the irises and each shape of the expression. Each compares
+its recent innovations with the noise, which is measured as the track goes.
 """
 
 import math
@@ -9,6 +10,7 @@ import math
 import numpy as np
 
 from tracker import markup
+from tracker.details.reading import FIRST_SIDED, ROWS
 from tracker.geometry import similarity, transform
 from tracker.kernel import kernel, subkernel
 from tracker.markup import POINTS
@@ -22,6 +24,10 @@ RIGID = np.array([*range(27, 37), 39, 42, 45, 0, 1, 15, 16, 19, 24])
 QUIET = 13  # the first of them, on the nose and at the eyes
 # How much noisier than the nose each part is, and the head as a whole.
 NOISINESS = np.array([2.0, 1.5, 1.0, 1.0, 1.0, 1.2, 1.4])
+# A reading's parts are runs of rows: the irises, then each of the others. Their deviations, in
+# their own units, are these multiples of the points' noise.
+READING_EDGES = np.array([0, *range(FIRST_SIDED, ROWS + 1)])
+READING_NOISINESS = np.array([100.0, *[8.0] * (ROWS - FIRST_SIDED)])
 
 # Noise, in shares of the face's size: its first guess, and the most that is believed.
 FIRST_NOISE, MOST_NOISE = 1.5e-3, 8e-3
@@ -40,13 +46,22 @@ NOISE, SEEN = HEAD + 1, HEAD + 2
 class Smoother:
     """The filters of one track."""
 
-    def __init__(self, points: np.ndarray) -> None:
+    def __init__(self, points: np.ndarray, reading: np.ndarray | None = None) -> None:
         self._rows = np.zeros((5, POINTS, 2), np.float32)
         self._rows[[SHAPE, SHOWN]] = points
         self._scalars = np.array([*[1.0] * (HEAD + 1), FIRST_NOISE**2, 1.0])
+        if reading is not None:
+            self._reading, self._reading_drift = reading.copy(), np.zeros_like(reading)
+            self._reading_variances = np.ones(len(READING_NOISINESS))
 
     def update(self, points: np.ndarray, confidence: np.ndarray, seconds: float) -> np.ndarray:
         return _filter(points, confidence, seconds, self._rows, self._scalars)
+
+    def update_reading(self, reading: np.ndarray, seconds: float) -> np.ndarray:
+        """The same for a track's details, after its points."""
+        state = self._reading, self._reading_drift, self._reading_variances
+        _filter_reading(reading, self._scalars[NOISE], seconds, *state)
+        return self._reading.copy()
 
     @property
     def noise(self) -> float:
@@ -85,18 +100,33 @@ def _filter(
             shape[first:end],
             points[first:end],
             drift,
-            noise / (0.25 + 0.75 * sure),
+            noise * NOISINESS[part] ** 2 / (0.25 + 0.75 * sure),
             seconds,
             scalars,
             part,
         )
     shown = transform(_head_motion(shape, rows[SHOWN]), shape)
-    _follow(shown, shape, rows[HEAD_DRIFT], noise, seconds, scalars, HEAD)
+    _follow(shown, shape, rows[HEAD_DRIFT], noise * NOISINESS[HEAD] ** 2, seconds, scalars, HEAD)
     for i in range(POINTS):
         for axis in range(2):
             rows[SHAPE, i, axis], rows[SHOWN, i, axis] = shape[i, axis], shown[i, axis]
             rows[INNOVATION, i, axis] = points[i, axis] - shape[i, axis]
     return shown
+
+
+@kernel
+def _filter_reading(
+    reading: np.ndarray,
+    noise: float,
+    seconds: float,
+    held: np.ndarray,
+    drift: np.ndarray,
+    variances: np.ndarray,
+) -> None:
+    for part in range(len(READING_NOISINESS)):
+        rows = slice(READING_EDGES[part], READING_EDGES[part + 1])
+        variance = noise * READING_NOISINESS[part] ** 2
+        _follow(held[rows], reading[rows], drift[rows], variance, seconds, variances, part)
 
 
 @subkernel
@@ -115,7 +145,7 @@ def _follow(
         for axis in range(2):
             drift[i, axis] += rate * (measured[i, axis] - held[i, axis] - drift[i, axis])
             drifted += drift[i, axis] ** 2 / len(held)
-    expected = noise * NOISINESS[part] ** 2 * rate / (2 - rate)
+    expected = noise * rate / (2 - rate)
     motion = max(drifted / expected / MOTION - 1, 0.0)
     variance = variances[part] + (seconds / STILL_SECONDS) ** 2 + motion**2
     gain = variances[part] = variance / (variance + 1)
@@ -133,7 +163,7 @@ def _head_motion(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     return similarity(ends[0], ends[1])
 
 
-@subkernel
+@kernel
 def size_of(points: np.ndarray) -> float:
     """From the top of the nose to the chin, which holds up at any yaw and roll."""
     return math.sqrt((points[8, 0] - points[27, 0]) ** 2 + (points[8, 1] - points[27, 1]) ** 2) + 1

@@ -7,7 +7,7 @@ import numpy as np
 
 from tracker.face import Box, bounds
 from tracker.geometry import side
-from tracker.landmarks.model import Fit
+from tracker.landmarks.model import Fit, Measures
 from tracker.picture import Picture
 from tracker.tracking.changes import ChangeDetector
 from tracker.tracking.fades import FadeDetector, Span
@@ -66,7 +66,7 @@ class Track:
         self._move(fit, bounds(fit.points), now)
         if self.state is State.CUT_OFF:
             self.velocity = (0.0, 0.0)
-        self.points, self.smoother = fit.points, Smoother(fit.points)
+        self.measures, self.smoother = fit.measures, Smoother(*fit.measures)
         self._mean_score = fit.score
         self._checked, self._was_plain, self._shaken = now, in_plain_view(fit), False
 
@@ -121,9 +121,13 @@ class Track:
         seconds = now - self.seen
         rate = 1 - math.exp(-seconds / Seconds.SCORE_MEMORY)
         self._mean_score += (fit.score - self._mean_score) * rate
-        self.points = (
-            self.smoother.update(fit.points, fit.confidence, seconds) if smooth else fit.points
-        )
+        self.measures = fit.measures
+        if smooth:
+            points, reading = fit.measures
+            self.measures = Measures(
+                self.smoother.update(points, fit.confidence, seconds),
+                None if reading is None else self.smoother.update_reading(reading, seconds),
+            )
         self._move(fit, box, now)
 
     def _move(self, fit: Fit, box: Box, now: float) -> None:

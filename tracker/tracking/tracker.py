@@ -44,12 +44,13 @@ class Tracker:
         region: Sequence[float] | None = None,
         min_face: float | None = None,
         explain: bool = False,
+        details: bool = True,
     ) -> None:
         if max_faces is not None and not (isinstance(max_faces, Integral) and max_faces > 0):
             raise InputError(f"max_faces must be 1 or more, or None for all, not {max_faces!r}")
         self.max_faces, self.smooth = max_faces, smooth
         self.region = None if region is None else checked_box(region, "region")
-        self.fitter = Fitter(model, detector, camera, min_face, explain)
+        self.fitter = Fitter(model, detector, camera, min_face, explain, details)
         self.reset()
 
     @property
@@ -76,23 +77,25 @@ class Tracker:
         """Compile and load now what the first frames would otherwise wait for."""
         picture, fitter = as_picture(np.zeros((480, 640, 3), np.uint8)), self.fitter
         fitter.find(picture, Search(40))
-        fit = fitter.model.start(picture, Box(200, 100, 400, 300))
+        fit = fitter.detailed(picture, fitter.model.start(picture, Box(200, 100, 400, 300)))
         track = Track(fit, signature_of(picture, fit.points), picture, 0.0)
-        track.advance(fitter.model.follow(picture, fit, fit.points, True), track.box, 1.0, True)
+        fitter.model.follow(picture, fit, fit.points, True)
+        track.advance(fit, track.box, 1.0, True)
         track.fades.observe(picture.pixels, track.box, 1.0)
         best_iou(track.box, np.zeros((1, 4), np.float32))
-        fitter.face(0, fit, fit.points, picture)
+        fitter.face(0, fit, fit.measures, picture)
 
     def update(self, image: np.ndarray | Picture, time: float | None = None) -> list[Face]:
         """The faces in the next frame, by id. `time` is in seconds; the default is the present."""
         picture = as_picture(image)
-        return [self.fitter.face(n, t.fit, t.points, picture) for n, t in self.step(picture, time)]
+        tracks = self.step(picture, time)
+        return [self.fitter.face(n, t.fit, t.measures, picture) for n, t in tracks]
 
     def photo(self, picture: Picture) -> list[Face]:
         """The faces that this tracker would take up in a picture that stands alone."""
         fits = self.fitter.photo_fits(picture)
         wanted = [fit for fit in fits if is_centred_in(self.region, fit.points)][: self.max_faces]
-        return [self.fitter.face(n, fit, fit.points, picture) for n, fit in enumerate(wanted)]
+        return [self.fitter.face(n, fit, fit.measures, picture) for n, fit in enumerate(wanted)]
 
     def step(self, picture: Picture, time: float | None) -> list[tuple[int, Track]]:
         """`update`, but giving each id's live track."""

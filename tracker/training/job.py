@@ -41,7 +41,8 @@ def train_to_file(
     with checkpointed(run, out, samples, (kind, teacher, *pictures, *boxed)) as run:
         run.say(f"Training {kind} on {len(training)} faces; {len(validation)} are held out.")
         _train(kind, training, validation, run, pictures, boxed, teacher).write(out)
-    nme, _, failures = summarise(Evaluation.of(Landmarker(out), validation, run).face_errors[68])
+    evaluation = Evaluation.of(Landmarker(out, details=False), validation, run)
+    nme, _, failures = summarise(evaluation.face_errors[68])
     run.say(f"Wrote {out}. Validation NME {nme:.2f}%, failure rate {failures:.1f}%.")
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tracker.errors import ModelError
-from tracker.inference import open_session
+from tracker.inference import bound, open_session
 from tracker.kernel import kernel
 from tracker.landmarks import crop
 from tracker.landmarks.lear.evidence import AT_X, AT_Y, FOR_X, FOR_Y, RATED, SEEN
@@ -94,10 +94,5 @@ class LearnedDescriptor:
         self._appearance = LearnedAppearance(
             local, float(lattice.cell), self._weights, self._biases
         )
-        self._binding = self._session.io_binding()
-        for bind, name, array in (
-            (self._binding.bind_input, "tiles", self._tiles[None]),
-            (self._binding.bind_output, "local", local[None]),
-            (self._binding.bind_output, "whole", self._whole[None]),
-        ):
-            bind(name, "cpu", 0, np.float32, array.shape, array.ctypes.data)
+        outputs = {"local": local[None], "whole": self._whole[None]}
+        self._binding = bound(self._session, {"tiles": self._tiles[None]}, outputs)

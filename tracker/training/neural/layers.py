@@ -15,7 +15,9 @@ class _RoundedConvolution(nn.Conv2d):
         return self._conv_forward(x, weight, None)
 
 
-def conv(inputs: int, outputs: int, size: int = 3, stride: int = 1, pad: int = 1) -> nn.Sequential:
+def conv(
+    inputs: int, outputs: int, size: int | tuple[int, int] = 3, stride: int = 1, pad: int = 1
+) -> nn.Sequential:
     """Convolution, batch normalisation and ReLU."""
     convolution = _RoundedConvolution(inputs, outputs, size, stride, pad, bias=False)
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU())

@@ -1,0 +1,1 @@
+"""Irises, gaze and expression, from two small nets that work beside any landmark model."""

@@ -1,0 +1,93 @@
+"""The eye net: irises, blinks, and lids that close."""
+
+import math
+
+import numpy as np
+
+from tracker.details import eye_layout as net
+from tracker.details.crops import (
+    EYE_SIZE,
+    SIDES,
+    facing,
+    place_on_eye,
+    ramp,
+    tile,
+)
+from tracker.details.net import FEATURES, Net, dense, sigmoid
+from tracker.details.reading import BLINK, CLEAR, IRISES, OFFSETS, SEEN
+from tracker.kernel import kernel
+from tracker.landmarks import crop
+from tracker.model_file import ModelFile
+
+# The net's share in the points of an open eye. It has all of a shut eye's.
+OPEN_SHARE = 0.7
+# A crop's pixel covers this many of the picture's when the eye is 4 px wide, and 16.
+TINY, LARGE = 0.16, 0.64
+
+
+class EyeNet(Net):
+    def __init__(self, file: ModelFile) -> None:
+        super().__init__(file, EYE_SIZE, EYE_SIZE)
+        self._head = file.array("head", np.float32, net.OUTPUTS, FEATURES + 1)
+
+    def read(
+        self, pixels: np.ndarray, pixel_aspect: float, points: np.ndarray, reading: np.ndarray
+    ) -> None:
+        """Fill the eyes' rows of `reading`, and move the eyes' `points` in place."""
+        _show(pixels, pixel_aspect, points, self._tiles)
+        self._run()
+        _interpret(self._features, self._head, pixel_aspect, points, reading)
+
+
+@kernel
+def _show(pixels: np.ndarray, pixel_aspect: float, points: np.ndarray, tiles: np.ndarray) -> None:
+    eye = np.empty((EYE_SIZE, EYE_SIZE), np.float32)
+    for side in range(2):
+        crop.cut(pixels, place_on_eye(points, side, pixel_aspect), eye)
+        crop.normalise(eye)
+        tile(eye, tiles[side])
+
+
+@kernel
+def _interpret(
+    features: np.ndarray,
+    head: np.ndarray,
+    pixel_aspect: float,
+    points: np.ndarray,
+    reading: np.ndarray,
+) -> None:
+    outputs, places = np.empty(net.OUTPUTS, np.float32), np.empty((net.PLACES, 2), np.float32)
+    placements = place_on_eye(points, 0, pixel_aspect), place_on_eye(points, 1, pixel_aspect)
+    for side, placement in enumerate(placements):
+        dense(head, features[side], outputs)
+        for i in range(net.PLACES):
+            x = outputs[2 * i] * net.UNIT + (EYE_SIZE - 1) / 2
+            y = outputs[2 * i + 1] * net.UNIT + (EYE_SIZE - 1) / 2
+            for axis in range(2):
+                places[i, axis] = (
+                    placement[axis, 0] * x + placement[axis, 1] * y + placement[axis, 2]
+                )
+        scale = math.hypot(placement[0, 0] * pixel_aspect, placement[1, 0])
+        shut, shown = sigmoid(outputs[net.SHUT]), sigmoid(-outputs[net.HIDDEN])
+
+        share = ramp(shown, 0.3, 0.9) * (OPEN_SHARE + (1 - OPEN_SHARE) * ramp(shut, 0.1, 0.6))
+        eye = SIDES[side, 36:42]
+        for axis in range(2):
+            for i in range(6):
+                points[eye[i], axis] += share * (
+                    places[net.OUTLINE + i, axis] - points[eye[i], axis]
+                )
+            iris, corners = (
+                places[net.IRIS, axis],
+                (points[eye[0], axis] + points[eye[3], axis]) / 2,
+            )
+            reading[IRISES + side, axis] = (iris - corners) / scale
+            reading[OFFSETS + side, axis] = (iris - places[net.SOCKET, axis]) / scale
+        reading[SEEN, side], reading[BLINK, side] = shown, shut
+        reading[CLEAR, side] = sigmoid(outputs[net.CLEAR]) * ramp(scale, TINY, LARGE)
+
+    for side in range(2):
+        faced = facing(points, side)
+        reading[CLEAR, side] *= 0.25 + 0.75 * faced
+        # An eye that is turned away is taken to blink with the other.
+        reading[BLINK, side] += (1 - faced) * (reading[BLINK, 1 - side] - reading[BLINK, side])

@@ -1,0 +1,70 @@
+"""The body that both nets share, how it is optimised, and how it is shipped."""
+
+import copy
+from typing import cast
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from tracker.details.crops import TILE
+from tracker.details.net import FEATURES
+from tracker.training.neural.layers import conv, tiled_stem
+from tracker.training.neural.muon import ConvolutionMuon
+from tracker.training.neural.quantisation import quantised
+
+
+class Body(nn.Module):
+    """Crops (n, 1, height, width) to features (n, 96)."""
+
+    def __init__(self, height: int, width: int) -> None:
+        super().__init__()
+        rows, columns = ((side // TILE + 2) // 4 for side in (height, width))
+        self.layers = nn.Sequential(
+            conv(1, 32, 2 * TILE, TILE, 0),
+            conv(32, 32),
+            conv(32, 48, stride=2),
+            conv(48, 48),
+            conv(48, 64, stride=2),
+            conv(64, FEATURES, (rows, columns), pad=0),
+        )
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def forward(self, crops: Tensor) -> Tensor:
+        with torch.autocast("cpu", torch.bfloat16, enabled=self.training):
+            features = self.layers(crops.contiguous(memory_format=torch.channels_last))
+        return features.float().flatten(1)
+
+
+class _ShippedBody(nn.Module):
+    """The same from tiles (n, rows, columns, 16) to features (n, 1, 1, 96)."""
+
+    def __init__(self, body: Body) -> None:
+        super().__init__()
+        self.layers = copy.deepcopy(body.layers).to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+        stem = cast(nn.Sequential, self.layers[0])
+        stem[0] = tiled_stem(cast(nn.Conv2d, stem[0]))
+        self.eval()
+
+    def forward(self, tiles: Tensor) -> Tensor:
+        return self.layers(tiles.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
+
+
+def exported(body: Body, crops: Tensor) -> np.ndarray:
+    """The 8-bit graph, whose activations take their ranges from `crops`."""
+    tiles = torch.pixel_unshuffle(crops, TILE).permute(0, 2, 3, 1).contiguous().numpy()
+    return quantised(_ShippedBody(body), tiles, "tiles", ["features"], free_axes={0: "sides"})
+
+
+def dense(layer: nn.Linear) -> np.ndarray:
+    """A row for each output: its weights, then its bias."""
+    return torch.column_stack([layer.weight, layer.bias]).detach().numpy()
+
+
+def optimisers(net: nn.Module) -> list[torch.optim.Optimizer]:
+    kernels = [weight for weight in net.parameters() if weight.ndim == 4]
+    others = [weight for weight in net.parameters() if weight.ndim < 4]
+    return [
+        ConvolutionMuon(kernels, lr=4e-3, weight_decay=0.08),
+        torch.optim.AdamW(others, 3e-3, weight_decay=0.02, fused=True),
+    ]
