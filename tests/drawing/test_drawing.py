@@ -9,6 +9,8 @@ from tracker.drawing.canvas import Canvas
 from tracker.drawing.layers import AXIS_COLOURS, SCALE
 from tracker.drawing.marks import LIGHT, Strokes
 from tracker.drawing.overlay import Overlay, standard_layers
+from tracker.live.view import View
+from tracker.media.frame import ArrayFrame
 
 GREY = np.full((480, 640, 3), 90, np.uint8)
 
@@ -70,10 +72,13 @@ def test_the_forward_axis_points_where_the_head_does(rotation, direction):
     assert colour_at(draw(GREY, [face]), tip) == AXIS_COLOURS[2].tolist()
 
 
-def test_labels_tell_id_mode_and_rate():
+def test_labels_tell_id_and_rate_and_leave_modes_to_the_lear_view():
     faces = [make_face(), make_face(id=7), make_face(mode=(2, 1, 1, 0))]
     pictures = [draw(GREY, [face]) for face in faces] + [draw(GREY, faces[:1], fps=30)]
-    assert len({picture.tobytes() for picture in pictures}) == 4
+    assert len({picture.tobytes() for picture in pictures}) == 3
+    assert np.array_equal(pictures[0], pictures[2])
+    view, frame = View(mirrored=False, lear=True), ArrayFrame(0, 0.0, GREY)
+    assert not np.array_equal(*(view.render(frame, [face], ()) for face in faces[::2]))
 
 
 def test_mirroring_flips_marks_but_not_text():

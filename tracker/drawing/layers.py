@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -10,11 +10,14 @@ import numpy as np
 from tracker import markup
 from tracker.drawing.canvas import Canvas, PlacedFace
 from tracker.drawing.marks import DARK, LIGHT, PAPER, Label, Mark, Strokes, text_sprite
-from tracker.face import Face
+from tracker.face import Face, Pose
 
 # Viridis gets steadily lighter, so it reads the same with every kind of colour blindness.
-_VIRIDIS = cv2.applyColorMap(np.arange(256, dtype=np.uint8)[None], cv2.COLORMAP_VIRIDIS)
+# Its darkest third is left out: it is lost on a dark picture.
+_VIRIDIS = cv2.applyColorMap(np.arange(85, 256, dtype=np.uint8)[None], cv2.COLORMAP_VIRIDIS)
 SCALE = _VIRIDIS[0].astype(np.float32)
+# A point's rim is light while its own colour is dark.
+RIMS = np.concatenate([LIGHT, DARK, DARK]) * np.float32(0.8)
 # Okabe and Ito's vermilion, bluish green and sky blue, for x, y and z.
 AXIS_COLOURS = np.array([(0, 94, 213), (115, 158, 0), (233, 180, 86)], np.float32)
 
@@ -35,7 +38,7 @@ def landmarks(canvas: Canvas, placed: PlacedFace) -> Iterator[Mark]:
     points, dot = placed.points, placed.dot
     confidence = placed.face.confidence.astype(np.float32)
     yield Strokes(points, confidence, _CONTOURS, SCALE, 0.3 * dot, 0.85)
-    yield Strokes(points, confidence, _DOTS, DARK, 1.3 * dot, 0.55)
+    yield Strokes(points, confidence, _DOTS, RIMS, 1.3 * dot, 0.55)
     yield Strokes(points, confidence, _DOTS, SCALE, dot)
     yield Strokes(points, confidence, _DOTS[placed.face.visibility < 0.5], LIGHT, 0.5 * dot)
 
@@ -47,16 +50,15 @@ def pose_axes(canvas: Canvas, placed: PlacedFace) -> Iterator[Mark]:
 
 
 def name_tag(canvas: Canvas, placed: PlacedFace) -> Iterator[Mark]:
-    """The id and modes, as fully as suits the face's size, kept inside the picture."""
+    return tag(canvas, placed, f"#{placed.face.id}")
+
+
+def tag(canvas: Canvas, placed: PlacedFace, text: str) -> Iterator[Mark]:
+    """`text` above the face, kept inside the picture."""
     (width, height), line = canvas.size, canvas.line_height
-    face, (left, top, right, bottom) = placed.face, placed.box
+    left, top, right, bottom = placed.box
     if right <= 0 or bottom <= 0 or left >= width or top >= height:
         return
-    text = f"#{face.id}"
-    if face.mode is not None and placed.extent > 3 * line:
-        roomy = placed.extent > 6 * line
-        form = "  pose {}  eyes {} {}  mouth {}" if roomy else "  p{} e{}{} m{}"
-        text += form.format(*face.mode)
     sprite = text_sprite(text, line)
     x = min(round((left + right - sprite.shape[1]) / 2), width - sprite.shape[1])
     y = round(top - 0.14 * placed.extent) - line
@@ -76,14 +78,17 @@ def legend(canvas: Canvas, fps: float | None) -> Iterator[Mark]:
 def _axis_ends(face: Face, length: float) -> np.ndarray:
     """(6, 2): the nose tip three times, then the ends of the head's left, up and forward axes."""
     x, y = face.points[NOSE_TIP].tolist()
-    right, down, away = face.pose.translation.tolist()
-    ray_x, ray_y = (right / away, down / away) if away > 0 else (0, 0)
-    ends = [(x, y)] * 3
     axes = zip(face.pose.rotation.T.tolist(), (length, -length, -length), strict=True)
-    for (dx, dy, dz), reach in axes:
-        # In perspective, a step away from the camera is also a step towards the picture's middle.
-        ends.append((x + reach * (dx - ray_x * dz), y + reach * (dy - ray_y * dz)))
-    return np.array(ends)
+    steps = [(0.0, 0.0)] * 3 + [projected(face.pose, axis, reach) for axis, reach in axes]
+    return np.array([(x + dx, y + dy) for dx, dy in steps])
+
+
+def projected(pose: Pose, direction: Sequence[float], length: float) -> tuple[float, float]:
+    """The pixels that a line from the head covers, if it is `length` long when seen side on."""
+    (right, down, away), (dx, dy, dz) = pose.translation.tolist(), direction
+    ray_x, ray_y = (right / away, down / away) if away > 0 else (0, 0)
+    # In perspective, a step away from the camera is also a step towards the picture's middle.
+    return length * (dx - ray_x * dz), length * (dy - ray_y * dz)
 
 
 @functools.lru_cache(maxsize=8)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from tracker.drawing.canvas import Canvas, PlacedFace
+from tracker.drawing.layers import tag
 from tracker.drawing.marks import LIGHT, Mark, Strokes
 from tracker.face import Evidence
 from tracker.markup import POINTS
@@ -28,6 +29,13 @@ def lear_evidence(canvas: Canvas, placed: PlacedFace) -> Iterator[Mark]:
         width = max(0.35, placed.extent / 700)
         yield from _regions(canvas, evidence, width)
         yield from _votes(canvas, evidence, width)
+
+
+def mode_tag(canvas: Canvas, placed: PlacedFace) -> Iterator[Mark]:
+    """A layer: the id, and the modes if the model has them."""
+    face = placed.face
+    modes = "  pose {}  eyes {} {}  mouth {}".format(*face.mode) if face.mode else ""
+    return tag(canvas, placed, f"#{face.id}{modes}")
 
 
 def _regions(canvas: Canvas, evidence: Evidence, width: float) -> Iterator[Strokes]:

@@ -2,6 +2,7 @@
 
 import functools
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -76,6 +77,14 @@ def text_sprite(text: str, height: int, paper: tuple[int, int, int] = PAPER) -> 
         sprite, text, (margin, round(0.7 * height)), font, scale, INK, thickness, cv2.LINE_AA
     )
     return sprite
+
+
+def text_column(texts: Sequence[str], line: int) -> np.ndarray:
+    sprites = [text_sprite(text, line) for text in texts]
+    column = np.full((len(texts) * line, max(s.shape[1] for s in sprites), 3), PAPER, np.uint8)
+    for row, sprite in enumerate(sprites):
+        column[row * line : (row + 1) * line, : sprite.shape[1]] = sprite
+    return column
 
 
 @kernel

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from tracker.drawing.canvas import Canvas, Layer, PlacedFace
+from tracker.drawing.eyes import irises_and_gaze
 from tracker.drawing.layers import landmarks, legend, name_tag, pose_axes
 from tracker.drawing.marks import Mark
 from tracker.errors import InputError
@@ -15,7 +16,12 @@ from tracker.picture import Rectangle, as_bgr, checked_image
 
 def standard_layers(axes: bool = True, labels: bool = True) -> list[Layer]:
     """What is drawn of each face, from the bottom up."""
-    shown: dict[Layer, bool] = {pose_axes: axes, landmarks: True, name_tag: labels}
+    shown: dict[Layer, bool] = {
+        pose_axes: axes,
+        landmarks: True,
+        irises_and_gaze: True,
+        name_tag: labels,
+    }
     return [layer for layer in shown if shown[layer]]
 
 
@@ -29,7 +35,7 @@ def draw(
 ) -> np.ndarray:
     """A new BGR picture: `image` with `faces` drawn on it.
 
-    `axes` shows each head's pose; `labels` shows ids, modes, the legend and `fps` if given.
+    `axes` shows each head's pose; `labels` shows ids, the legend and `fps` if given.
     """
     if not isinstance(faces, Iterable):
         raise InputError(f"faces must be a list of Face, not {type(faces).__name__}")

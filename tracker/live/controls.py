@@ -47,6 +47,7 @@ class Viewer:
             "s": ("save a snapshot", self._snapshot),
             "r": ("record video and CSV", self._record),
             "a": ("pose axes", self._axes),
+            "e": ("expression bars", self._bars),
             "z": ("zero the pose", self._zero),
             "x": ("absolute pose again", self._unzero),
             "l": ("LEAR view", self._lear),
@@ -92,7 +93,9 @@ class Viewer:
         alert = f"REC {minutes}:{seconds:02}" if self._recorder.recording else ""
         keys = self._keys.items() if self._helping else ()
         panel = [(key.strip() or "space", meaning) for key, (meaning, _) in keys]
-        return self._view.render(*self._shown, readings, alert, panel)
+        face = self._subject.face
+        expression = face.expression if face else None
+        return self._view.render(*self._shown, readings, alert, panel, expression)
 
     def _pose_reading(self) -> str:
         pose = self._subject.pose()
@@ -122,6 +125,9 @@ class Viewer:
 
     def _axes(self) -> None:
         self._view.axes = not self._view.axes
+
+    def _bars(self) -> None:
+        self._view.bars = not self._view.bars
 
     def _zero(self) -> str | None:
         if self._subject.face is None:

@@ -3,12 +3,11 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from operator import attrgetter
-from types import MappingProxyType
 from typing import Any, Literal
 
 import numpy as np
 
-from tracker.face import Face
+from tracker.face import Expression, Face
 
 
 class Field:
@@ -97,7 +96,7 @@ class MappingField(Field):
 
     def value(self, cells: np.ndarray) -> Mapping[str, float]:
         pairs = zip(self.columns, cells.tolist(), strict=True)
-        return MappingProxyType({key: cell for key, cell in pairs if not math.isnan(cell)})
+        return Expression((key, cell) for key, cell in pairs if not math.isnan(cell))
 
     def _flat(self, face: Face, order: Literal["C", "F"]) -> list[float]:
         mapping = self._get(face)

@@ -9,10 +9,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tracker.face import Face, Mode, Pose
+from tracker.details.shapes import SHAPES
+from tracker.face import Face, Gaze, Mode, Pose
 from tracker.markup import POINTS
 from tracker.media.frame import Frame
-from tracker.tables.field import Alias, Field, TupleField
+from tracker.tables.field import Alias, Field, MappingField, TupleField
 from tracker.version import RELEASE_NUMBER
 
 # Goes up when a stored column or field changes its meaning; adding one does not.
@@ -30,6 +31,12 @@ def per_axis(*prefixes: str) -> list[tuple[str, ...]]:
 
 def _radians(face: Face) -> list[float]:
     return [math.radians(angle) for angle in face.pose.angles]
+
+
+def _gaze_angles(face: Face) -> list[float]:
+    """OpenFace's: radians, positive towards the picture's right and bottom."""
+    x, y, z = face.gaze.direction.tolist()
+    return [math.atan2(x, -z), math.atan2(y, -z)]
 
 
 # In the order of their columns. New ones go last, so that the others keep their places.
@@ -55,6 +62,15 @@ FIELDS = (
     # A number, because programs may take every cell for one.
     Alias("release", ["lear_release"], 0, lambda face: [RELEASE_NUMBER]),
     Field("points_3d", per_axis("X", "Y", "Z"), 2, order="F"),
+    Field("irises", [["iris_0_x", "iris_0_y"], ["iris_1_x", "iris_1_y"]]),
+    Field("gaze.direction", ["gaze_0_x", "gaze_0_y", "gaze_0_z"], 5),
+    # OpenFace has a direction for each eye. Ours is of both.
+    Alias("gaze_1", ["gaze_1_x", "gaze_1_y", "gaze_1_z"], 5, lambda face: face.gaze.direction),
+    Alias("gaze_angle", ["gaze_angle_x", "gaze_angle_y"], 5, _gaze_angles),
+    Field("gaze.yaw", "gaze_yaw"),
+    Field("gaze.pitch", "gaze_pitch"),
+    Field("gaze.confidence", "gaze_confidence"),
+    MappingField("expression", SHAPES),
 )
 FACE_FIELDS = tuple(field for field in FIELDS if not isinstance(field, Alias))
 
@@ -92,5 +108,6 @@ def face_of(row: np.ndarray) -> Face:
     """The face of a row. A field that is a plain attribute of `Face` needs no line here."""
     values = {field.name: field.value(row[AT[field.name]]) for field in FACE_FIELDS}
     values["pose"] = Pose(values["rotation"], values["translation"])
+    values["gaze"] = Gaze(values["gaze_direction"], values["gaze_confidence"])
     known = (part.name for part in dataclasses.fields(Face) if part.init and part.name in values)
     return Face(**{name: values[name] for name in known})
