@@ -11,7 +11,14 @@ DLIB_PREDICTOR = "/usr/share/dlib/shape_predictor_68_face_landmarks.dat"
 class MediaPipe:
     """MediaPipe Face Landmarker, in image or video mode."""
 
-    def __init__(self, data: Path, video: bool = False, faces: int = 1, pose: bool = False):
+    def __init__(
+        self,
+        data: Path,
+        video: bool = False,
+        faces: int = 1,
+        pose: bool = False,
+        shapes: bool = False,
+    ):
         import mediapipe
         from mediapipe.tasks.python import BaseOptions, vision
 
@@ -20,6 +27,7 @@ class MediaPipe:
             running_mode=vision.RunningMode.VIDEO if video else vision.RunningMode.IMAGE,
             num_faces=faces,
             output_facial_transformation_matrixes=pose,
+            output_face_blendshapes=shapes,
         )
         self._task = vision.FaceLandmarker.create_from_options(options)
         self._image = lambda rgb: mediapipe.Image(mediapipe.ImageFormat.SRGB, rgb)
