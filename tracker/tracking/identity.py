@@ -60,6 +60,8 @@ class Gallery:
         self.signatures = first[None]
         self._times = np.array([-math.inf])
         self._latest_is_novel = True
+        self.glimpse: np.ndarray | None = None
+        """The latest signature, while the face is partly hidden. It serves only to find it again."""
 
     def similarity(self, other: np.ndarray, until: float = math.inf) -> float:
         """To the person as they were `until` then: about 0.1 for a stranger, 0.7 for themselves."""
@@ -69,6 +71,7 @@ class Gallery:
         return bool((self.signatures @ other.signatures.T).max() > Similarity.ANYWHERE)
 
     def add(self, signature: np.ndarray, now: float) -> None:
+        self.glimpse = None
         if self._latest_is_novel:
             self.signatures = np.vstack([self.signatures, signature])
             self._times = np.append(self._times, now)
@@ -80,7 +83,7 @@ class Gallery:
 
     def forget(self, since: float) -> None:
         self._keep(self._times <= since)
-        self._latest_is_novel = True
+        self._latest_is_novel, self.glimpse = True, None
 
     def _keep(self, which: np.ndarray) -> None:
         self.signatures, self._times = self.signatures[which], self._times[which]
@@ -90,8 +93,12 @@ class Lineup:
     """Many people's galleries as they are now, to compare a face with all of them at once."""
 
     def __init__(self, galleries: Sequence[Gallery]) -> None:
-        self._signatures = np.concatenate([each.signatures for each in galleries])
-        self._starts = np.cumsum([0, *(len(each.signatures) for each in galleries[:-1])])
+        views = [
+            each.signatures if each.glimpse is None else np.vstack([each.signatures, each.glimpse])
+            for each in galleries
+        ]
+        self._signatures = np.concatenate(views)
+        self._starts = np.cumsum([0, *map(len, views[:-1])])
 
     def similarities(self, signature: np.ndarray) -> np.ndarray:
         return np.maximum.reduceat(self._signatures @ signature, self._starts)

@@ -12,7 +12,7 @@ from tracker.picture import Picture
 from tracker.tracking.fades import FadeDetector
 from tracker.tracking.identity import Lineup, signature_of
 from tracker.tracking.thresholds import Count, Distance, Score, Seconds, Similarity, Speed
-from tracker.tracking.track import State, Track
+from tracker.tracking.track import State, Track, in_plain_view
 
 
 class Roster:
@@ -122,14 +122,15 @@ class Roster:
     def match(self, fit: Fit, signature: np.ndarray, now: float) -> Track | None:
         """The lost track that a new fit clearly is, by place and appearance."""
         box = bounds(fit.points)
-        merits = {}
+        merits, enough = {}, []
         for track, similarity in self._lookalikes(signature):
             distance = min(track.distance(box, now), Distance.FAR)
-            if similarity > _least_similarity(track, distance, now - track.seen):
-                merits[track] = similarity - Similarity.NEARNESS * distance
-        if not merits:
+            merits[track] = similarity - Similarity.NEARNESS * distance
+            if similarity > _least_similarity(track, fit, distance, now - track.seen):
+                enough.append(track)
+        if not enough:
             return None
-        best = max(merits, key=merits.__getitem__)
+        best = max(enough, key=merits.__getitem__)
         rivals = (track for track in merits if merits[track] > merits[best] - Similarity.MARGIN)
         return best if all(_may_be_one_person(best, rival) for rival in rivals) else None
 
@@ -139,6 +140,11 @@ class Roster:
             return []
         self._lineup = self._lineup or Lineup([track.gallery for track in self.lost])
         similarities = self._lineup.similarities(signature)
+        if len(similarities) >= Count.COHORT:
+            # One studio's light and framing make everyone alike.
+            similarities -= np.clip(
+                np.median(similarities) - Similarity.USUAL, 0, Similarity.MOST_EXCESS
+            )
         alike = np.flatnonzero(similarities > Similarity.STRANGER)
         return [(self.lost[index], float(similarities[index])) for index in alike]
 
@@ -182,11 +188,12 @@ def _may_be_one_person(first: Track, second: Track) -> bool:
     return not together and first.gallery.resembles(second.gallery)
 
 
-def _least_similarity(track: Track, distance: float, seconds: float) -> float:
+def _least_similarity(track: Track, fit: Fit, distance: float, seconds: float) -> float:
     """What gives a lost track a face at `distance` from its place, `seconds` later."""
-    at_once = seconds < Seconds.COASTING and distance < Distance.NEAR
-    if track.state is State.CUT_OFF:
-        return Similarity.NEARBY if at_once else Similarity.ANYWHERE
-    if at_once:
-        return Similarity.STRANGER
+    if seconds < Seconds.COASTING:
+        clear = track.speed < Speed.CALM and in_plain_view(track.fit) and in_plain_view(fit)
+        slipped = track.state is State.LOST and distance < Distance.NEAR and not clear
+        return Similarity.STRANGER if slipped else Similarity.NEARBY
+    if track.state is State.CUT_OFF or seconds > Seconds.PLACE:
+        return Similarity.ANYWHERE
     return float(np.interp(distance, (1, Distance.FAR), (Similarity.NEARBY, Similarity.ANYWHERE)))

@@ -23,10 +23,14 @@ class Seconds:
     SCORE_MEMORY = 0.5
     SIGNATURE_CHECK = 0.4
     """How often a face is compared with its track's gallery."""
+    SUDDEN = 0.09
+    """Too short for a calm face to become unlike itself."""
     COASTING = 0.5
     """A lost face is expected to go on moving, and is sought in every frame."""
     RESERVED = 1.5
     """A lost face keeps its place among `max_faces`."""
+    PLACE = 10.0
+    """A face in a lost one's place is likely to be theirs."""
     THUMBNAIL = 0.025
     """The least time between the thumbnails in which a cross-fade is sought."""
     FADING = 0.12
@@ -45,6 +49,8 @@ class Count:
     """This many lost people, the last seen, can get their ids back."""
     WATCHED = 20
     """This many of them keep the thumbnails in which a cross-fade is sought."""
+    COHORT = 5
+    """This many show how alike the strangers of a video are."""
     FADE_CHECKS = 6
     """Signatures taken in each third of a cross-fade."""
     SIGNATURES = 24
@@ -54,14 +60,16 @@ class Count:
 class Similarity:
     """Of a face's signature to a track's gallery."""
 
+    USUAL, MOST_EXCESS = 0.15, 0.12
+    """For a stranger. Where lost people score more on the whole, the excess is taken off."""
     STRANGER = 0.33
-    """Under this, a calm face that changed suddenly is someone else."""
+    """Over this, a face may be that person, and is if it has just slipped from their track."""
     STRANGER_IF_SHAKEN = 0.15
-    """The same after rough going, where blur spoils the comparison."""
+    """Under this after rough going, which spoils the comparison, a face is someone else."""
     STRANGER_IF_FADED = (0.45, 0.12)
     """The same in a cross-fade, against who it was before, at either end of `Fade.RESIDUAL`."""
     NEARBY = 0.47
-    """Gives a lost track's id to a face near its place."""
+    """Keeps an id through a sudden change, and gives it back at once or near its place."""
     ANYWHERE = 0.55
     NEARNESS = 0.05
     """Taken off for each face size of distance, so that of look-alikes the nearer one wins."""

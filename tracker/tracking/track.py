@@ -97,13 +97,15 @@ class Track:
         ):
             return True
         was_plain, self._checked, self._was_plain = self._was_plain, now, in_plain_view(fit)
+        signature = signature_of(picture, fit.points)
         if not self._was_plain:
+            self.gallery.glimpse = signature
             return True
-        if changed and was_plain and calm:
-            least = Similarity.STRANGER
+        if changed and was_plain:
+            sudden = calm and now - self.seen < Seconds.SUDDEN
+            least = Similarity.NEARBY if sudden else Similarity.STRANGER
         else:
             least = Similarity.STRANGER_IF_SHAKEN if self._shaken else -1.0
-        signature = signature_of(picture, fit.points)
         if self.gallery.similarity(signature) < least:
             return self.speed > Speed.BLURRING
         self.gallery.add(signature, now)
