@@ -126,7 +126,9 @@ def test_no_camera_is_one_line():
     assert done.stderr.startswith("lear: camera 63: not found") and done.stderr.count("\n") == 1
 
 
-@pytest.mark.parametrize("wrong", ["--size=big", "--opentrack=4242", "--record=take.avi"])
+@pytest.mark.parametrize(
+    "wrong", ["--size=big", "--opentrack=4242", "--vmc=pc:0", "--record=take.avi"]
+)
 def test_a_wrong_option_is_a_usage_error(wrong):
     done = lear("live", 63, wrong)
     assert done.returncode == 2

@@ -56,7 +56,7 @@ def test_a_head_that_turns_on_its_neck_does_not_move(yaw, pitch):
 def test_zeroing_undoes_a_camera_that_stands_aside():
     camera, seat = turn("y", 35) @ turn("x", -15), np.array([100, 50, 600])
     subject = Subject()
-    subject.neutral = on_neck(camera, seat).pose
+    subject.neutral = on_neck(camera, seat)
     subject.write(frame_at(0), [on_neck(camera @ turn("x", -10), seat + camera @ (0, 0, 30))])
     assert opentrack_pose(subject.pose()) == pytest.approx((0, 0, 3, 0, 10, 0), abs=1e-9)
 

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,10 +11,16 @@ import typer
 
 from tracker.cli.options import with_settings
 from tracker.cli.streams import results_stream
-from tracker.defaults import DEFAULT_SIZE, OPENTRACK_PORT
+from tracker.defaults import DEFAULT_SIZE, OPENTRACK_PORT, VMC_PORT
 from tracker.errors import InputError
 from tracker.live.udp import Address, parse_address
 from tracker.pipeline.settings import Settings
+
+
+class Shapes(StrEnum):
+    both = "both"
+    arkit = "arkit"
+    vrm = "vrm"
 
 
 def _source(help: str, *names: str, **details: Any) -> Any:
@@ -50,6 +57,15 @@ def live(
             metavar="HOST:PORT",
         ),
     ] = None,
+    vmc: Annotated[
+        str | None,
+        _output(
+            f"Drive an avatar by VMC; the port may be left at {VMC_PORT}.", metavar="HOST:PORT"
+        ),
+    ] = None,
+    vmc_shapes: Annotated[
+        Shapes, _output("ARKit's shapes, for a Perfect Sync avatar; VRM's presets; or both.")
+    ] = Shapes.both,
     jsonl: Annotated[bool, _output("Print JSON Lines on standard output.", "--jsonl")] = False,
     record: Annotated[Path | None, _output("Record video.", metavar="FILE.mp4")] = None,
     csv: Annotated[Path | None, _output("Record results.", metavar="FILE.csv")] = None,
@@ -73,6 +89,8 @@ def live(
     outputs = Outputs(
         window=window,
         opentrack=_address(opentrack, OPENTRACK_PORT, "--opentrack"),
+        vmc=_address(vmc, VMC_PORT, "--vmc"),
+        vmc_shapes=vmc_shapes,
         jsonl=results_stream() if jsonl else None,
         video=record,
         csv=csv,

@@ -48,8 +48,8 @@ class Viewer:
             "r": ("record video and CSV", self._record),
             "a": ("pose axes", self._axes),
             "e": ("expression bars", self._bars),
-            "z": ("zero the pose", self._zero),
-            "x": ("absolute pose again", self._unzero),
+            "z": ("take this face for neutral", self._zero),
+            "x": ("forget the neutral face", self._unzero),
             "l": ("LEAR view", self._lear),
             "m": ("mirror", self._mirror),
             "q": ("quit", self._quit),
@@ -93,9 +93,7 @@ class Viewer:
         alert = f"REC {minutes}:{seconds:02}" if self._recorder.recording else ""
         keys = self._keys.items() if self._helping else ()
         panel = [(key.strip() or "space", meaning) for key, (meaning, _) in keys]
-        face = self._subject.face
-        expression = face.expression if face else None
-        return self._view.render(*self._shown, readings, alert, panel, expression)
+        return self._view.render(*self._shown, readings, alert, panel, self._subject.expression())
 
     def _pose_reading(self) -> str:
         pose = self._subject.pose()
@@ -132,7 +130,7 @@ class Viewer:
     def _zero(self) -> str | None:
         if self._subject.face is None:
             return "no face to zero on"
-        self._subject.neutral = self._subject.face.pose
+        self._subject.neutral = self._subject.face
         return None
 
     def _unzero(self) -> None:

@@ -17,6 +17,7 @@ from tracker.live.opentrack import OpentrackSender
 from tracker.live.recorder import Recorder
 from tracker.live.subject import Subject
 from tracker.live.udp import Address
+from tracker.live.vmc import VmcSender
 from tracker.media.frame import Frame
 from tracker.media.live.feed import Feed
 from tracker.pipeline.loop import Sink, run, track_now
@@ -34,6 +35,8 @@ class Outputs:
 
     window: bool = False
     opentrack: Address | None = None
+    vmc: Address | None = None
+    vmc_shapes: str = "both"
     jsonl: TextIO | None = None
     video: Path | None = None
     csv: Path | None = None
@@ -74,6 +77,8 @@ def watch(
         yield subject
         if outputs.opentrack:
             yield OpentrackSender(outputs.opentrack, subject)
+        if outputs.vmc:
+            yield VmcSender(outputs.vmc, subject, outputs.vmc_shapes)
         yield meter
         if outputs.jsonl:
             yield JsonLinesWriter(outputs.jsonl, feed.source.name)

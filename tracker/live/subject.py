@@ -1,4 +1,6 @@
-"""Of the faces in view, the one whose pose steers other programs."""
+"""Of the faces in view, the one who steers other programs."""
+
+import math
 
 import numpy as np
 
@@ -9,6 +11,9 @@ NEARER = 0.75  # another face takes over at this share of the subject's distance
 WAIT = 3.0  # seconds for which a lost subject's place is kept from onlookers
 # From the face to the joint that it turns about, in mm in the head's axes: opentrack's default.
 NECK = np.array([0.0, 0.0, 100.0])
+MOST_NEUTRAL = 0.8  # of a shape: a blink at the moment of zeroing must leave it a range
+LIDS = "eyeBlinkLeft", "eyeBlinkRight"
+BLINKING = 0.4  # lids that are more shut make the eyes seem to look down
 
 
 class Subject:
@@ -17,8 +22,8 @@ class Subject:
     def __init__(self) -> None:
         self.face: Face | None = None
         """The subject in the latest frame."""
-        self.neutral: Pose | None = None
-        """The pose that counts as zero."""
+        self.neutral: Face | None = None
+        """The pose, gaze and expression that count as zero."""
         self._onlookers: set[int] = set()
         self._distance = self._seen = 0.0
 
@@ -50,11 +55,30 @@ class Subject:
         pose = self.face.pose
         if self.neutral is None:
             return Pose(pose.rotation, _neck(pose))
-        undo = self.neutral.rotation.T
-        return Pose(undo @ pose.rotation, undo @ (_neck(pose) - _neck(self.neutral)))
+        undo = self.neutral.pose.rotation.T
+        return Pose(undo @ pose.rotation, undo @ (_neck(pose) - _neck(self.neutral.pose)))
+
+    def eye_angles(self) -> np.ndarray:
+        """Yaw and pitch of the eyes in the head, in radians from neutral. NaN in a blink."""
+        return _eye_angles(self.face) - np.nan_to_num(_eye_angles(self.neutral))
+
+    def expression(self) -> dict[str, float]:
+        """Each shape, from 0 at its neutral value to 1."""
+        shapes = self.face.expression if self.face else {}
+        if self.neutral is None:
+            return dict(shapes)
+        zeros = {name: min(self.neutral.expression[name], MOST_NEUTRAL) for name in shapes}
+        return {name: max(shapes[name] - zero, 0) / (1 - zero) for name, zero in zeros.items()}
 
     def close(self) -> None:
         pass
+
+
+def _eye_angles(face: Face | None) -> np.ndarray:
+    if face is None or all(face.expression.get(lid, 0) > BLINKING for lid in LIDS):
+        return np.full(2, np.nan)
+    left, down, back = (face.gaze.direction @ face.pose.rotation).tolist()
+    return np.array([math.atan2(-left, -back), math.atan2(down, math.hypot(left, back))])
 
 
 def _neck(pose: Pose) -> np.ndarray:
