@@ -1,68 +1,74 @@
 """Reading a results CSV back: ours or OpenFace's, also as a spreadsheet saves it again."""
 
-import codecs
-import csv
 import math
+from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TextIO
 
 import numpy as np
 
 from tracker.errors import InputError
-from tracker.media.read.files import check_readable
 from tracker.tables.schema import AT, NAMES
+from tracker.tables.spreadsheet import Sheet, has_column, open_sheet
 
 NEEDED = NAMES[AT["points"]]
+MARK = NEEDED[0]
 # As spreadsheets, R and pandas spell them.
 WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(("", "na", "n/a", "#n/a", "null"), math.nan)
 
 
 def read_csv(path: Path, photo: bool = False) -> dict[int, list[np.ndarray]]:
     """For the index of each frame that is listed, the rows of its faces in `NAMES` order."""
-    needed = NEEDED if photo else [*NEEDED, "frame"]
-    check_readable(path)
     frames: dict[int, list[np.ndarray]] = defaultdict(list)
-    with path.open("rb") as start:
-        wide = start.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    with path.open(encoding="utf-16" if wide else "utf-8-sig", errors="replace") as file:
-        try:
-            for line, row in _rows(file, needed):
-                frame, points = float(row[AT["frame"].start]), row[AT["points"]]
-                if not (frame >= 1 and frame.is_integer()):
-                    raise InputError(f"line {line}: the frame must be a whole number from 1")
-                faces = frames[int(frame) - 1]
-                if row[AT["success"].start] != 0 and not np.isnan(points).all():
-                    if not np.isfinite(points).all():
-                        raise InputError(f"line {line}: some of the points are missing")
-                    faces.append(_completed(row))
-        except (InputError, csv.Error) as error:
-            raise InputError(f"{path}: {error}") from None
-    if not frames:
-        raise InputError(f"{path}: it has no rows")
+    with open_sheet(path, MARK) as sheet:
+        places = _places(sheet, NAMES, NEEDED if photo else [*NEEDED, "frame"])
+        columns = [NAMES.index(name) for name in places]
+        for line, numbers in _numbers(sheet, places):
+            row = np.full(len(NAMES), np.nan, np.float32)
+            row[AT["frame"]] = 1  # OpenFace's table for a photo has no such column
+            row[columns] = numbers
+            frame, points = float(row[AT["frame"].start]), row[AT["points"]]
+            if not (frame >= 1 and frame.is_integer()):
+                raise InputError(f"line {line}: the frame must be a whole number from 1")
+            faces = frames[int(frame) - 1]
+            if row[AT["success"].start] != 0 and not np.isnan(points).all():
+                if not np.isfinite(points).all():
+                    raise InputError(f"line {line}: some of the points are missing")
+                faces.append(_completed(row))
     return dict(frames)
 
 
-def _rows(file: TextIO, needed: Sequence[str]) -> Iterator[tuple[int, np.ndarray]]:
-    headers = ((n, line) for n, line in enumerate(file, 1) if "x_0" in line.lower())
-    skipped, header = next(headers, (0, ""))
-    delimiter = max(",;\t|", key=header.count)
-    names = _standard_names([name.strip(' "\t\n') for name in header.split(delimiter)])
-    if absent := [name for name in needed if name not in names]:
+def read_columns(path: Path, names: Sequence[str], needed: Sequence[str]) -> dict[str, np.ndarray]:
+    """Some columns, in float64. One that the table lacks is NaN, unless it is `needed`."""
+    cells = array("d")
+    with open_sheet(path, MARK) as sheet:
+        places = _places(sheet, names, needed)
+        for _, numbers in _numbers(sheet, places):
+            cells.fromlist(numbers)
+    table = np.frombuffer(cells).reshape(-1, len(places))
+    absent = np.full(len(table), np.nan)
+    return dict.fromkeys(names, absent) | dict(zip(places, table.T, strict=True))
+
+
+def is_results_table(path: Path) -> bool:
+    return has_column(path, MARK)
+
+
+def _places(sheet: Sheet, names: Sequence[str], needed: Sequence[str]) -> dict[str, int]:
+    """Where those of `names` that the table has lie in its rows."""
+    places = {name: place for place, name in enumerate(_standard_names(sheet.header))}
+    if absent := [name for name in needed if name not in places]:
         raise InputError(f"not a results table: it has no column {absent[0]}")
-    known = [(NAMES.index(name), place) for place, name in enumerate(names) if name in NAMES]
-    columns, places = (list(part) for part in zip(*known, strict=True))
-    reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
-    for cells in reader:
-        if not "".join(cells).strip():
-            continue
-        line = skipped + reader.line_num
-        cells += [""] * (len(names) - len(cells))
-        row = np.full(len(NAMES), np.nan, np.float32)
-        row[AT["frame"]] = 1  # OpenFace's table for a photo has no such column
-        row[columns] = [_number(cells[place], line, names[place]) for place in places]
-        yield line, row
+    return {name: places[name] for name in names if name in places}
+
+
+def _numbers(sheet: Sheet, places: dict[str, int]) -> Iterator[tuple[int, list[float]]]:
+    line = 0
+    for line, cells in sheet.rows:
+        yield line, [_number(cells[place], line, name) for name, place in places.items()]
+    if not line:
+        raise InputError("it has no rows")
 
 
 def _standard_names(names: list[str]) -> list[str]:
@@ -82,12 +88,12 @@ def _completed(row: np.ndarray) -> np.ndarray:
         np.nan_to_num(row[AT[name]], copy=False, nan=stand_in)
     np.nan_to_num(row[AT["confidence"]], copy=False, nan=row[AT["score"].start])
     if np.isnan(row[AT["rotation"]]).any():
-        row[AT["rotation"]] = _rotation(row[AT["radians"]]).ravel()
+        row[AT["rotation"]] = rotation_of(row[AT["radians"]]).ravel()
     return row
 
 
-def _rotation(radians: np.ndarray) -> np.ndarray:
-    """Rx(pitch) Ry(yaw) Rz(roll)."""
+def rotation_of(radians: np.ndarray) -> np.ndarray:
+    """Rx(pitch) Ry(yaw) Rz(roll): (3, 3, ...) from angles (3, ...)."""
     (cx, cy, cz), (sx, sy, sz) = np.cos(radians), np.sin(radians)
     return np.array(
         [

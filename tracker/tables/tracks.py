@@ -45,6 +45,16 @@ def tracks_of(table: np.ndarray) -> Tracks:
     return Tracks(**arrays)
 
 
+def column_of(tracks: Tracks, name: str) -> np.ndarray:
+    """What the table has in the column `name`, which is no alias."""
+    field = COLUMNS[name]
+    held = getattr(tracks, field.name)
+    if isinstance(held, dict):
+        return held[name]
+    place = np.unravel_index(field.columns.index(name), field.shape, field.order)
+    return held[:, *place] + (name == "frame")
+
+
 def _selected(arrays: dict[str, Any], rows: np.ndarray) -> dict[str, Any]:
     return {
         name: _selected(array, rows) if isinstance(array, dict) else array[rows]
