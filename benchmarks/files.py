@@ -141,7 +141,8 @@ def writers(large: Path, small: Path) -> None:
 
     def page(count: int) -> None:
         digest = next(small.with_name("report500").rglob("digest.*"))
-        write_report([Entry("a.mp4", digest, None)] * (count // 10), [], small.with_suffix(".html"))
+        entry = Entry("a.mp4", next(small.with_name("csv500").iterdir()), digest)
+        write_report([entry] * (count // 10), [], small.with_suffix(".html"))
 
     kinds = ("csv", "jsonl", "parquet", "pts", "overlay", "report")
     works = {f"Writing: {kind}": lambda count, kind=kind: write(kind, count) for kind in kinds}

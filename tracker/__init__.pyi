@@ -1,5 +1,7 @@
 # The public names. Type checkers read this file, and so does `__init__.py`.
 
+from .batch.summary import Summary as Summary
+from .batch.summary import summarise as summarise
 from .crops.cropping import crop_face as crop_face
 from .detection.detector import Detection as Detection
 from .detection.detector import Detector as Detector
@@ -23,6 +25,8 @@ from .pipeline.files import crop_file as crop_file
 from .pipeline.files import track_file as track_file
 from .pose.camera import Camera as Camera
 from .pose.head import head_pose as head_pose
+from .study.people import Event as Event
+from .study.people import Person as Person
 from .tables.tracks import Tracks as Tracks
 from .tracking.tracker import Tracker as Tracker
 from .version import __version__ as __version__

@@ -1,54 +1,79 @@
+import base64
 import json
 import re
 from html.parser import HTMLParser
 
+import cv2
+import numpy as np
 import pytest
 
-from tests.clips import SCENE, made_up_face
+from tests.clips import SCENE, difference
+from tests.study.acting import actor, during, played, save
 from tracker.media.frame import ArrayFrame
 from tracker.pipeline.loop import run
-from tracker.report.digest import BINS, DigestWriter
+from tracker.report.digest import DigestWriter
 from tracker.report.page import Entry, write_report
 
 
+def scene(time):
+    """Id 4 leaves half way. Nobody is there from 5 to 6 s, and the fit is poor at 2 s."""
+    first = actor(0, score=0.3 if time == 2 else 0.9, smile=during(time, (8, 9)))
+    return [] if 5 <= time < 6 else [first, *[actor(4)] * (time < 5)]
+
+
 @pytest.fixture(scope="module")
-def digest(tmp_path_factory):
-    """40 s with two people; nobody from 20 to 24 s, and a poor fit at 8 s."""
-
-    def faces(index):
-        if 500 <= index < 600:
-            return []
-        return [made_up_face(0, 0.3 if index == 200 else 0.9), *[made_up_face(4)] * (index < 50)]
-
-    path = tmp_path_factory.mktemp("report") / "digest.json"
-    run(((ArrayFrame(n, n / 25, SCENE), faces(n)) for n in range(1000)), [DigestWriter(path)])
-    return path
+def entry(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    run(played(scene, 10), [DigestWriter(folder / "digest.json")])
+    return Entry("a.mp4", save(folder / "a.csv", scene, 10), folder / "digest.json")
 
 
-def test_the_digest_finds_the_people_the_gap_and_the_worst_frame(digest):
-    found = json.loads(digest.read_text())
-    assert (found["frames"], found["frames_with_face"]) == (1000, 900)
-    assert [(person["id"], person["frames"]) for person in found["people"]] == [(0, 900), (4, 50)]
+class Page(HTMLParser):
+    def __init__(self, entries, folder):
+        super().__init__()
+        self.texts, self.links = [], []
+        write_report(entries, [], folder / "report.html")
+        self.source = (folder / "report.html").read_text(encoding="utf-8")
+        self.feed(self.source)
+
+    def handle_data(self, data):
+        self.texts.append(data)
+
+    def handle_starttag(self, tag, attributes):
+        self.links.extend(value for key, value in attributes if key in ("src", "href"))
+
+
+def test_the_digest_finds_the_people_the_gap_and_the_worst_frame(entry):
+    found = json.loads(entry.digest.read_text())
+    assert [person["id"] for person in found["people"]] == [0, 4]
     worst, *_, gap = found["worst"]
-    assert (worst["frame"], gap["frame"], gap["note"]) == (201, 501, "no face for 100 frames")
-    assert len(found["confidence"]) == BINS
-    assert found["confidence"][BINS * 55 // 100] is None and found["confidence"][0] == 0.9
+    assert (worst["frame"], gap["frame"], gap["note"]) == (51, 126, "no face for 25 frames")
 
 
-def test_the_page_stands_alone_and_names_stay_text(tmp_path, digest):
-    name = '<img src=x onerror="alert(1)">&amp;.mp4'
-    entries = [Entry(name, digest, None), Entry("\udcff.mp4", None, f"{name}: the file is empty")]
-    write_report(entries, [], tmp_path / "report.html")
-    page, texts, links = (tmp_path / "report.html").read_text(encoding="utf-8"), [], []
+def test_the_portrait_is_sharp_and_has_open_eyes(tmp_path):
+    def portrait(*shots):
+        frames = ((ArrayFrame(n, n, image), [face]) for n, (image, face) in enumerate(shots))
+        run(frames, [DigestWriter(tmp_path / "digest.json")])
+        (person,) = json.loads((tmp_path / "digest.json").read_text())["people"]
+        return cv2.imdecode(np.frombuffer(base64.b64decode(person["picture"]), np.uint8), 1)
 
-    class Reader(HTMLParser):
-        def handle_data(self, data):
-            texts.append(data)
+    best, blurred = (SCENE, actor()), (cv2.blur(SCENE, (5, 5)), actor())
+    blinking = (np.roll(SCENE, 5, axis=1), actor(shut=1))
+    assert difference(portrait(blurred, blinking, best, blurred), portrait(best)) == 0
 
-        def handle_starttag(self, tag, attributes):
-            links.extend(value for key, value in attributes if key in ("src", "href"))
 
-    Reader().feed(page)
-    assert {name, f"{name}: the file is empty", "90.0%"} <= set(texts)
-    assert all(re.match("#|data:image/jpeg", link) for link in links)
-    assert sum(link.startswith("data:") for link in links) == 7
+def test_each_person_has_their_own_coverage_and_timelines(tmp_path, entry):
+    page = Page([entry], tmp_path)
+    assert {"90.0%", "50.0%", "1.0 s"} <= set(page.texts) and "100.0%" not in page.texts
+    assert page.texts.count("Expression") == page.texts.count("Gaze, degrees") == 2
+    seen, smile, _ = re.findall(r'class="bar .*?d="(.*?)"', page.source)
+    assert (seen, smile) == ("M0 0H501V1H0zM600 0H1000V1H600z", "M800 0H901V1H800z")
+
+
+def test_the_page_stands_alone_and_names_stay_text(tmp_path, entry):
+    name = '<img src=x onerror="alert(1)">&amp;'
+    named = entry._replace(name=f"{name}.mp4", names={4: name})
+    page = Page([named, Entry("\udcff.mp4", error=f"{name}: the file is empty")], tmp_path)
+    assert {name, f"{name}.mp4", f"{name}: the file is empty"} <= set(page.texts)
+    assert all(re.match("#|data:image/jpeg", link) for link in page.links)
+    assert sum(link.startswith("data:") for link in page.links) == 7

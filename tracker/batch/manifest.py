@@ -79,6 +79,9 @@ class Manifest:
     def is_unchanged(self, output: Output, name: str) -> bool:
         return output.files[name].matches(self._job.folder / name)
 
+    def is_as_written(self, name: str) -> bool:
+        return any(name in old.files and self.is_unchanged(old, name) for old in self.outputs)
+
     def write(self, outputs: list[Output]) -> None:
         self.outputs = outputs
         with atomic_write(self._path) as unfinished:

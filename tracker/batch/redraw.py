@@ -10,6 +10,7 @@ from tracker.batch.plan import job_of_file
 from tracker.batch.provenance import provenance_of
 from tracker.batch.request import Outcome
 from tracker.batch.results import claim
+from tracker.batch.saved import NameTables, saved_at
 from tracker.defaults import DEFAULT_RATE
 from tracker.errors import InputError, MediaError
 from tracker.face import Face
@@ -27,6 +28,7 @@ def redraw(source: Path, table: Path, target: Path, fps: float | None = None) ->
     if target.exists() and any(path.exists() and target.samefile(path) for path in (source, table)):
         raise InputError(f"{target}: the overlay would overwrite an input")
     saved = read_csv(table, is_photo(source))
+    names = NameTables().of(saved_at(table))
     first, last = min(saved), max(saved)
     outcome = Outcome(job_of_file(source, target))
 
@@ -55,7 +57,7 @@ def redraw(source: Path, table: Path, target: Path, fps: float | None = None) ->
     ):
         results.check([target.name])
         staged = results.staging("overlay") / f"{target.name}{UNFINISHED}"
-        run(replayed(), [overlay_file(staged, video)])
+        run(replayed(), [overlay_file(staged, video, names)])
         results.publish(outcome.covers, complete=not outcome.error)
         outcome.kept = results.kept
     return outcome

@@ -11,6 +11,7 @@ from tracker.cli.draw import draw
 from tracker.cli.evaluate import evaluate
 from tracker.cli.live import live
 from tracker.cli.streams import complain, guard_streams, without_credentials
+from tracker.cli.summarise import summarise
 from tracker.cli.track import track
 from tracker.cli.train import train
 from tracker.errors import LearError
@@ -39,6 +40,7 @@ app = typer.Typer(
 app.command()(demo)
 app.command()(live)
 app.command()(track)
+app.command()(summarise)
 app.command()(draw)
 app.command()(train)
 app.command()(evaluate)

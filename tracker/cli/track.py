@@ -109,11 +109,11 @@ def track(
     else:
         outcomes = _to_folder(planned, request, jobs, scheduler, out)
     if report:
-        from tracker.batch.report import publish_report
+        from tracker.batch.report import entries_of, publish_report
 
         page = out / "report.html"
         said = {place for outcome in outcomes for place in outcome.kept}
-        say_kept(set(publish_report(outcomes, problems, page)) - said)
+        say_kept(set(publish_report(entries_of(outcomes, out), problems, page)) - said)
         typer.echo(f"Report: {printable(str(page))}")
     if problems or any(outcome.error for outcome in outcomes):
         raise typer.Exit(1)

@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import cv2
 import numpy as np
@@ -11,6 +11,7 @@ from tracker import markup
 from tracker.drawing.canvas import Canvas, PlacedFace
 from tracker.drawing.marks import DARK, LIGHT, PAPER, Label, Mark, Strokes, text_sprite
 from tracker.face import Face, Pose
+from tracker.text import printable
 
 # Viridis gets steadily lighter, so it reads the same with every kind of colour blindness.
 # Its darkest third is left out: it is lost on a dark picture.
@@ -21,6 +22,7 @@ RIMS = np.concatenate([LIGHT, DARK, DARK]) * np.float32(0.8)
 # Okabe and Ito's vermilion, bluish green and sky blue, for x, y and z.
 AXIS_COLOURS = np.array([(0, 94, 213), (115, 158, 0), (233, 180, 86)], np.float32)
 
+LONGEST_NAME = 40
 NOSE_TIP = 30
 _AXIS_LINKS = np.array([(0, 3), (1, 4), (2, 5)])
 _AXIS_LEVELS = np.array([0, 0.5, 1] * 2, np.float32)
@@ -49,8 +51,9 @@ def pose_axes(canvas: Canvas, placed: PlacedFace) -> Iterator[Mark]:
     yield Strokes(ends, _AXIS_LEVELS, _AXIS_LINKS, AXIS_COLOURS, 0.55 * placed.dot)
 
 
-def name_tag(canvas: Canvas, placed: PlacedFace) -> Iterator[Mark]:
-    return tag(canvas, placed, f"#{placed.face.id}")
+def name_tag(canvas: Canvas, placed: PlacedFace, names: Mapping[int, str]) -> Iterator[Mark]:
+    name = printable(names.get(placed.face.id, ""))
+    return tag(canvas, placed, name[:LONGEST_NAME] or f"#{placed.face.id}")
 
 
 def tag(canvas: Canvas, placed: PlacedFace, text: str) -> Iterator[Mark]:

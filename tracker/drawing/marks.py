@@ -68,7 +68,7 @@ Mark = Strokes | Label
 
 @functools.lru_cache(maxsize=256)
 def text_sprite(text: str, height: int, paper: tuple[int, int, int] = PAPER) -> np.ndarray:
-    """One line of ASCII on a dark strip. It is cached: lettering costs more than tracking."""
+    """One line of text on a dark strip. It is cached: lettering costs more than tracking."""
     font, scale, margin = cv2.FONT_HERSHEY_SIMPLEX, height / 48, height // 3
     thickness = max(1, round(height / 30))
     (width, _), _ = cv2.getTextSize(text, font, scale, thickness)

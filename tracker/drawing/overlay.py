@@ -1,7 +1,8 @@
 """The overlay: every face's layers and a legend, painted on a picture."""
 
+import functools
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -14,13 +15,15 @@ from tracker.face import Face
 from tracker.picture import Rectangle, as_bgr, checked_image
 
 
-def standard_layers(axes: bool = True, labels: bool = True) -> list[Layer]:
+def standard_layers(
+    axes: bool = True, labels: bool = True, names: Mapping[int, str] | None = None
+) -> list[Layer]:
     """What is drawn of each face, from the bottom up."""
     shown: dict[Layer, bool] = {
         pose_axes: axes,
         landmarks: True,
         irises_and_gaze: True,
-        name_tag: labels,
+        functools.partial(name_tag, names=names or {}): labels,
     }
     return [layer for layer in shown if shown[layer]]
 
@@ -32,16 +35,18 @@ def draw(
     fps: float | None = None,
     axes: bool = True,
     labels: bool = True,
+    names: Mapping[int, str] | None = None,
 ) -> np.ndarray:
     """A new BGR picture: `image` with `faces` drawn on it.
 
     `axes` shows each head's pose; `labels` shows ids, the legend and `fps` if given.
+    An id that is in `names` is shown by its name.
     """
     if not isinstance(faces, Iterable):
         raise InputError(f"faces must be a list of Face, not {type(faces).__name__}")
     picture = bgr_copy(image)
     size = picture.shape[1], picture.shape[0]
-    layers = standard_layers(axes, labels)
+    layers = standard_layers(axes, labels, names)
     Overlay(Canvas(size), faces, layers, fps=fps, with_legend=labels).paint(picture)
     return picture
 

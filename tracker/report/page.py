@@ -1,28 +1,43 @@
 """A batch's report: one HTML page, from `page.html`, that needs nothing else and runs no script."""
 
 import json
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import jinja2
 
+from tracker.errors import LearError
+from tracker.report.timelines import bars, charts
+from tracker.study.people import Person, observe
+from tracker.study.signals import read_recording
 from tracker.text import clock, counted, printable
 from tracker.version import PROGRAM
 
-Timeline = list[float | None]
+# Of one input's people, those who are seen longest get timelines and a row in the overview.
+MOST_SHOWN = 8
 
 
 class Entry(NamedTuple):
-    """One input. `digest` is the file that `DigestWriter` wrote, if any frame was read."""
+    """One input, with its CSV and the file that `DigestWriter` wrote, if it has them."""
 
     name: str
-    digest: Path | None
-    error: str | None
+    table: Path | None = None
+    digest: Path | None = None
+    names: Mapping[int, str] = MappingProxyType({})
+    error: str | None = None
 
-    def read(self) -> dict[str, Any] | None:
-        """One at a time, as the page is written: a study's pictures would fill memory."""
-        return json.loads(self.digest.read_bytes()) if self.digest else None
+
+class _Overview(NamedTuple):
+    """What the page's first table tells of one input."""
+
+    entry: Entry
+    frames: int = 0
+    seconds: float = 0.0
+    people: int = 0
+    shown: Sequence[Person] = ()
 
 
 def write_report(entries: Sequence[Entry], problems: Sequence[str], path: Path) -> None:
@@ -34,31 +49,50 @@ def write_report(entries: Sequence[Entry], problems: Sequence[str], path: Path) 
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.globals.update(
-        clock=clock, counted=counted, svg_path=_svg_path, angle_limit=_angle_limit
-    )
-    with path.open("w", encoding="utf-8") as page:
-        template = templates.get_template("page.html")
-        page.writelines(template.generate(entries=entries, problems=problems, generator=PROGRAM))
+    templates.globals.update(clock=clock, counted=counted, bars=bars, charts=charts)
+    section, overviews = templates.get_template("input.html"), []
+    # The overview comes first but is known last, and a study's pictures would fill memory.
+    with tempfile.TemporaryFile("w+", encoding="utf-8", dir=path.parent) as sections:
+        for number, entry in enumerate(entries):
+            overview, details = _read(entry)
+            overviews.append(overview)
+            sections.writelines(section.generate(details, number=number, **overview._asdict()))
+        sections.seek(0)
+        with path.open("w", encoding="utf-8") as page:
+            top = templates.get_template("page.html")
+            page.writelines(top.generate(overviews=overviews, problems=problems, generator=PROGRAM))
+            page.writelines(sections)
+
+
+def _read(entry: Entry) -> tuple[_Overview, dict[str, Any]]:
+    """An input's overview, and the rest of what its section shows."""
+    if not entry.table:
+        return _Overview(entry), {}
+    try:
+        recording = read_recording(entry.table)
+    except LearError as error:
+        return _Overview(entry._replace(error=str(error))), {}
+    everyone = list(observe(entry.name, recording, entry.names))
+    people = [observed.person for observed in everyone]
+    longest = sorted(people, key=lambda person: -person.frames)[:MOST_SHOWN]
+    shown = sorted(longest, key=lambda person: person.face_id)
+    digest = json.loads(entry.digest.read_bytes()) if entry.digest else {}
+    portraits = {portrait["id"]: portrait for portrait in digest.get("people", [])}
+    details = {
+        "recording": recording,
+        "everyone": everyone,
+        "portraits": {person.face_id: _best_picture(person, portraits) for person in people},
+        "worst": digest.get("worst", []),
+    }
+    return _Overview(entry, recording.frames, recording.seconds, len(people), shown), details
+
+
+def _best_picture(person: Person, portraits: Mapping[int, dict[str, Any]]) -> str | None:
+    own = [portraits[id] for id in person.face_ids if id in portraits]
+    # Release 0.1.0 stored no merit.
+    return max(own, key=lambda portrait: portrait.get("merit", 0))["picture"] if own else None
 
 
 def _printable(value: object) -> object:
     """File names may hold control characters, and bytes that UTF-8 cannot."""
     return printable(value) if type(value) is str else value  # macros give a subclass: markup
-
-
-def _angle_limit(lines: list[Timeline]) -> int:
-    """The multiple of 15 degrees that holds every line."""
-    reach = max(abs(angle or 0) for line in lines for angle in line)
-    return 15 * (int(reach // 15) + 1)
-
-
-def _svg_path(places: list[float], line: Timeline, low: int, high: int) -> str:
-    """The pen lifts over gaps, and a lone value shows as a dot."""
-    steps, drawing = [], False
-    for place, value in zip(places, line, strict=True):
-        if value is not None:
-            point = f"{1000 * place:.0f} {200 * (high - value) / (high - low):.0f}"
-            steps.append(f"L{point}" if drawing else f"M{point}h0")
-        drawing = value is not None
-    return "".join(steps)

@@ -1,0 +1,1 @@
+"""From tracks to answers: what each person did, and under which name."""
