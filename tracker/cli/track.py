@@ -60,7 +60,9 @@ def track(
     ] = None,
     crops: Annotated[
         list[Crop] | None,
-        typer.Option("--crop", help="Also write each id's aligned crops; may be repeated."),
+        typer.Option(
+            "--crop", metavar="face|mouth", help="Each id's aligned crops; may be repeated."
+        ),
     ] = None,
     crop_size: Annotated[
         int | None,
