@@ -55,6 +55,10 @@ def side(box: Box) -> float:
     return max(box.right - box.left, box.bottom - box.top)
 
 
+def middle(box: Box) -> tuple[float, float]:
+    return (box.left + box.right) / 2, (box.top + box.bottom) / 2
+
+
 def is_centred_in(region: Box | None, points: np.ndarray) -> bool:
     """Whether the middle of `points` lies in `region`. None stands for everywhere."""
     x, y = points.mean(axis=0)

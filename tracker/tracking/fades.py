@@ -1,4 +1,4 @@
-"""Noticing a cross-fade: each picture is a mix of an earlier and a later one, as in no movement."""
+"""Noticing a cross-fade: unlike in a movement, a frame is a mix of an earlier and a later one."""
 
 import math
 from functools import cached_property
@@ -7,16 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from tracker.face import Box
-from tracker.geometry import side
-from tracker.kernel import inner, kernel, single
+from tracker.geometry import middle, side
+from tracker.kernel import inner, kernel
 from tracker.tracking.thresholds import Count, Distance, Fade, Seconds
 
 SIDE = 16
 # How many thumbnails back the middle one of three is. The first is twice as far.
 LAGS = np.array([2, 3, 4, 5, 7, 9, 12, 16, 21, 28, 37, 48, 63])
+KEPT = 2 * int(LAGS[-1]) + 1
 # The most thumbnails over which a fade must still be making progress.
 RECENT = 6
-KEPT = 2 * int(LAGS[-1]) + 1
+# Kernels cannot read a class's attributes.
 _ALIKE, _PENALTY, _LEAST_SHARE = Fade.CORRELATION, Fade.PENALTY, Fade.LEAST_SHARE
 _LEAST_PROGRESS, _MOST_RESIDUAL = Fade.LEAST_PROGRESS, Fade.RESIDUAL[1]
 
@@ -38,7 +39,7 @@ class FadeDetector:
         self._residuals = np.empty(len(LAGS), np.float32)
 
     @cached_property
-    def _thumbnails(self) -> np.ndarray:
+    def _rings(self) -> np.ndarray:
         return np.zeros((2, KEPT, SIDE * SIDE), np.int16)
 
     def is_fading(self, now: float) -> bool:
@@ -52,23 +53,24 @@ class FadeDetector:
         return self._noticed + 2 * self._third
 
     def surrounds(self, box: Box) -> bool:
-        left, top, right, bottom = self._surroundings
-        return (
-            left < (box.left + box.right) / 2 < right and top < (box.top + box.bottom) / 2 < bottom
-        )
+        (x, y), (left, top, right, bottom) = middle(box), self._surroundings
+        return left < x < right and top < y < bottom
 
     def observe(self, pixels: np.ndarray, box: Box, now: float, calm: bool = True) -> list[Span]:
-        """Take in the next frame. The blur of a face that is not `calm` is no sign of a fade."""
-        if now - self._times[(self._count - 1) % KEPT] < Seconds.THUMBNAIL:
+        """Take in the next frame. In a fade, give its spans whenever the face is due for a check.
+
+        The growing blur of a face that is not `calm` is no sign of a fade.
+        """
+        newest = self._count
+        if now - self._times[(newest - 1) % KEPT] < Seconds.THUMBNAIL:
             return []
         if not self.surrounds(box):
-            x, y = (box.left + box.right) / 2, (box.top + box.bottom) / 2
-            reach = Distance.SURROUNDINGS * side(box)
+            (x, y), reach = middle(box), Distance.SURROUNDINGS * side(box)
             self._surroundings = (x - reach, y - reach, x + reach, y + reach)
-        newest, self._count = self._count, self._count + 1
-        self._times[newest % KEPT] = now
-        boxes = (*box, *self._surroundings)
-        if not _seek_fades(pixels, boxes, calm, self._thumbnails, newest, self._residuals):
+        self._times[newest % KEPT], self._count = now, newest + 1
+        if not _seek_fades(
+            pixels, self._rings, newest, calm, self._residuals, *box, *self._surroundings
+        ):
             return []
         spans = [
             Span(self._times[max(newest - 2 * lag, 0) % KEPT], residual)
@@ -77,7 +79,7 @@ class FadeDetector:
         ]
         # Even the shortest span holds about a third of the fade.
         self._noticed, self._third = now, now - spans[0].start
-        if min(span.residual for span in spans) < Fade.RESIDUAL[0]:
+        if self._residuals.min() < Fade.RESIDUAL[0]:
             self._noticed_surely = now
         if now - self._reported < self._third / Count.FADE_CHECKS:
             return []
@@ -88,61 +90,73 @@ class FadeDetector:
 @kernel
 def _seek_fades(
     pixels: np.ndarray,
-    boxes: tuple,
-    calm: bool,
-    thumbnails: np.ndarray,
+    rings: np.ndarray,
     newest: int,
+    calm: bool,
     residuals: np.ndarray,
+    *edges: float,
 ) -> bool:
-    """Put each box in its ring of `thumbnails`, and each lag's least residual in `residuals`."""
-    for index in range(len(LAGS)):
-        residuals[index] = 1
+    """Put two boxes' thumbnails in their `rings`, and each lag's least residual in `residuals`."""
+    face, surroundings, columns = rings[0], rings[1], np.empty(2 * SIDE, np.uint32)
+    _sample(pixels, edges[:4], columns, face[newest % KEPT])
+    _sample(pixels, edges[4:], columns, surroundings[newest % KEPT])
     found = False
-    for n in range(2):
-        ring, at = thumbnails[n], 4 * n
-        _sample(pixels, boxes[at], boxes[at + 1], boxes[at + 2], boxes[at + 3], ring[newest % KEPT])
-        for index, lag in enumerate(LAGS):
-            if lag < newest and (calm or n > 0):
-                residuals[index] = min(residuals[index], _residual(ring, newest, lag))
-                found |= residuals[index] < _MOST_RESIDUAL
+    for index, lag in enumerate(LAGS):
+        least = _residual(surroundings, newest, lag)
+        residuals[index] = min(least, _residual(face, newest, lag)) if calm else least
+        found |= residuals[index] < _MOST_RESIDUAL
     return found
 
 
 @inner
-def _sample(
-    pixels: np.ndarray, left: float, top: float, right: float, bottom: float, thumbnail: np.ndarray
-) -> None:
-    """Fill `thumbnail` with sums of 2 x 2 taps in a box, less their mean."""
-    height, width, channels = pixels.shape
+def _sample(pixels: np.ndarray, box: tuple, columns: np.ndarray, thumbnail: np.ndarray) -> None:
+    """Fill `thumbnail` with sums of 2 x 2 taps in a box, less their mean. `columns` is scratch."""
+    (height, width, channels), (left, top, right, bottom) = pixels.shape, box
     across, down, total = (right - left) / (2 * SIDE), (bottom - top) / (2 * SIDE), 0
+    for i in range(2 * SIDE):
+        columns[i] = min(max(int(left + (i + 0.5) * across), 0), width - 1)
+    channel = np.uint32(channels // 3)
+    for row in range(SIDE):
+        upper = pixels[min(max(int(top + (2 * row + 0.5) * down), 0), height - 1)]
+        lower = pixels[min(max(int(top + (2 * row + 1.5) * down), 0), height - 1)]
+        for column in range(SIDE):
+            a, b = columns[2 * column], columns[2 * column + 1]
+            value = upper[a, channel] + upper[b, channel] + lower[a, channel] + lower[b, channel]
+            thumbnail[row * SIDE + column] = value
+            total += np.int32(value)
+    mean = np.int16(total // (SIDE * SIDE))
     for i in range(SIDE * SIDE):
-        thumbnail[i] = 0
-    for column in range(2 * SIDE):
-        x = np.uint64(min(max(int(left + (column + 0.5) * across), 0), width - 1))
-        for row in range(2 * SIDE):
-            y = np.uint64(min(max(int(top + (row + 0.5) * down), 0), height - 1))
-            value = pixels[y, x, np.uint64(channels // 3)]
-            thumbnail[np.uint64(row // 2 * SIDE + column // 2)] += value
-            total += value
-    for i in range(SIDE * SIDE):
-        thumbnail[i] -= total // (SIDE * SIDE)
+        thumbnail[i] -= mean
 
 
 @inner
 def _residual(ring: np.ndarray, newest: int, lag: int) -> float:
-    """How badly a fade that is still going on explains the last 2 * `lag` thumbnails; at most 1."""
-    first, middle = ring[max(newest - 2 * lag, 0) % KEPT], ring[(newest - lag) % KEPT]
-    recent, last = ring[(newest - min(max(lag // 4, 1), RECENT)) % KEPT], ring[newest % KEPT]
-    firsts = lasts = both = moved = along = before = single(0)
-    for i in range(SIDE * SIDE):
-        a, b = single(first[i]), single(last[i])
-        step, gone = single(middle[i]) - a, single(recent[i]) - a
-        firsts, lasts, both = firsts + a * a, lasts + b * b, both + a * b
-        moved, along = moved + step * step, along + step * (b - a)
-        before += gone * gone
+    """How badly a fade that is still going on explains the last 2 * `lag` thumbnails."""
+    if lag >= newest:
+        return math.inf
+    first, last = ring[max(newest - 2 * lag, 0) % KEPT], ring[newest % KEPT]
+    firsts, lasts, both = _dot(first, first), _dot(last, last), _dot(first, last)
     apart = firsts + lasts - 2 * both + 1
-    share, progress = along / apart, 1 - math.sqrt(before / apart)
-    if not _LEAST_SHARE < share < 1 - _LEAST_SHARE or progress < _LEAST_PROGRESS:
-        return 1.0
-    correlation = both / math.sqrt(firsts * lasts + 1)
-    return math.sqrt(max(moved / apart - share**2, 0)) + _PENALTY * max(correlation - _ALIKE, 0)
+    between = ring[(newest - lag) % KEPT]
+    share = (_dot(between, last) - _dot(between, first) - both + firsts) / apart
+    if not _LEAST_SHARE < share < 1 - _LEAST_SHARE:
+        return math.inf
+    recent = ring[(newest - min(max(lag // 4, 1), RECENT)) % KEPT]
+    if _distance(first, recent) > (1 - _LEAST_PROGRESS) ** 2 * apart:
+        return math.inf
+    unexplained = math.sqrt(max(_distance(first, between) / apart - share**2, 0))
+    return unexplained + _PENALTY * max(both / math.sqrt(firsts * lasts + 1) - _ALIKE, 0)
+
+
+@inner
+def _distance(first: np.ndarray, second: np.ndarray) -> float:
+    """Squared."""
+    return _dot(first, first) + _dot(second, second) - 2 * _dot(first, second)
+
+
+@inner
+def _dot(first: np.ndarray, second: np.ndarray) -> float:
+    total = np.int32(0)
+    for i in range(SIDE * SIDE):
+        total = np.int32(total + np.int32(first[i]) * np.int32(second[i]))
+    return float(total)

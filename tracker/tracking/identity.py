@@ -2,12 +2,13 @@
 
 import functools
 import math
+from bisect import bisect
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from tracker.geometry import inverse, transform
+from tracker.kernel import kernel, single, subkernel
 from tracker.landmarks import crop
 from tracker.markup import POINTS
 from tracker.model_file import read_model_file, shipped_file
@@ -16,6 +17,8 @@ from tracker.tracking.thresholds import Count, Similarity
 
 SIDE = 32
 LENGTH = 256
+# Light and contrast are levelled over this many pixels on each side.
+REACH = 2
 
 
 @functools.cache
@@ -32,25 +35,65 @@ def texture(picture: Picture, points: np.ndarray, grid: np.ndarray) -> np.ndarra
     placement[:, :2] *= 2  # half a crop's resolution
     face = np.empty((crop.SIZE // 2, crop.SIZE // 2), np.float32)
     crop.cut(picture.pixels, placement, face)
-    places = (grid @ transform(inverse(placement), points)).reshape(SIDE, SIDE, 2)
-    flat = cv2.remap(
-        face, places[..., 0], places[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
-    )
-    detail = flat - cv2.blur(flat, (5, 5))
-    strength = np.abs(detail)
-    return _unit(
-        (detail / (cv2.blur(strength, (5, 5)) + (0.5 * cv2.mean(strength)[0] + 1e-3))).ravel()
-    )
+    return _texture(face, transform(inverse(placement), points), grid)
+
+
+@kernel
+def _texture(face: np.ndarray, points: np.ndarray, grid: np.ndarray) -> np.ndarray:
+    """`face` warped onto the grid, with local contrast normalisation, as a unit vector."""
+    detail, strength = _warped(face, points, grid), np.empty(SIDE * SIDE, np.float32)
+    light, total, squares = _blurred(detail), 0.0, 0.0
+    for i in range(SIDE * SIDE):
+        detail[i] -= light[i]
+        strength[i] = abs(detail[i])
+        total += strength[i]
+    contrast, floor = _blurred(strength), single(0.5 * total / SIDE**2 + 1e-3)
+    for i in range(SIDE * SIDE):
+        detail[i] /= contrast[i] + floor
+        squares += detail[i] * detail[i]
+    for i in range(SIDE * SIDE):
+        detail[i] *= single(1 / (math.sqrt(squares) + 1e-6))
+    return detail
+
+
+@subkernel
+def _warped(face: np.ndarray, points: np.ndarray, grid: np.ndarray) -> np.ndarray:
+    """Bilinear samples of `face` at `grid @ points`. Past its edge, the edge repeats."""
+    samples, last = np.empty(len(grid), np.float32), single(len(face) - 1.001)
+    xs, ys = np.empty(POINTS, np.float32), np.empty(POINTS, np.float32)
+    for n in range(POINTS):
+        xs[n], ys[n] = points[n, 0], points[n, 1]
+    for i in range(len(grid)):
+        x = y = single(0)
+        for n in range(POINTS):
+            x, y = x + grid[i, n] * xs[n], y + grid[i, n] * ys[n]
+        x, y = min(x, last) if x > 0 else single(0), min(y, last) if y > 0 else single(0)
+        u, v = int(x), int(y)
+        upper = face[v, u] + (face[v, u + 1] - face[v, u]) * (x - u)
+        lower = face[v + 1, u] + (face[v + 1, u + 1] - face[v + 1, u]) * (x - u)
+        samples[i] = upper + (lower - upper) * (y - v)
+    return samples
+
+
+@subkernel
+def _blurred(square: np.ndarray) -> np.ndarray:
+    """A box filter over a flat SIDE x SIDE picture, mirrored at its edges."""
+    for _ in range(2):  # each pass also transposes
+        source, square = square, np.empty(SIDE * SIDE, np.float32)
+        for row in range(SIDE):
+            for column in range(SIDE):
+                total = single(0)
+                for near in range(row - REACH, row + REACH + 1):
+                    total += source[np.uint32(min(abs(near), 2 * SIDE - 2 - near) * SIDE + column)]
+                square[column * SIDE + row] = total / single(2 * REACH + 1)
+    return square
 
 
 def signature_of(picture: Picture, points: np.ndarray) -> np.ndarray:
     """How the face differs from everyone's, as a unit vector."""
     grid, projection = _model()
-    return _unit(projection @ texture(picture, points, grid))
-
-
-def _unit(vector: np.ndarray) -> np.ndarray:
-    return vector / (float(vector @ vector) ** 0.5 + 1e-6)
+    signature = projection @ texture(picture, points, grid)
+    return signature / (float(signature @ signature) ** 0.5 + 1e-6)
 
 
 class Gallery:
@@ -58,14 +101,14 @@ class Gallery:
 
     def __init__(self, first: np.ndarray) -> None:
         self.signatures = first[None]
-        self._times = np.array([-math.inf])
+        self._times = [-math.inf]
         self._latest_is_novel = True
         self.glimpse: np.ndarray | None = None
-        """The latest signature, while the face is partly hidden. It serves only to find it again."""
+        """The latest signature, if the face is partly hidden. It serves only to find it again."""
 
     def similarity(self, other: np.ndarray, until: float = math.inf) -> float:
         """To the person as they were `until` then: about 0.1 for a stranger, 0.7 for themselves."""
-        return float((self.signatures @ other)[self._times <= until].max())
+        return max((self.signatures[: bisect(self._times, until)] @ other).tolist())
 
     def resembles(self, other: "Gallery") -> bool:
         return bool((self.signatures @ other.signatures.T).max() > Similarity.ANYWHERE)
@@ -74,19 +117,18 @@ class Gallery:
         self.glimpse = None
         if self._latest_is_novel:
             self.signatures = np.vstack([self.signatures, signature])
-            self._times = np.append(self._times, now)
+            self._times.append(now)
             if len(self._times) > Count.SIGNATURES:
-                self._keep(np.arange(len(self._times)) != 1)
+                self.signatures = np.delete(self.signatures, 1, axis=0)
+                del self._times[1]
         else:
             self.signatures[-1], self._times[-1] = signature, now
-        self._latest_is_novel = (self.signatures[:-1] @ signature).max() < Similarity.NOVEL
+        self._latest_is_novel = max((self.signatures[:-1] @ signature).tolist()) < Similarity.NOVEL
 
     def forget(self, since: float) -> None:
-        self._keep(self._times <= since)
+        kept = bisect(self._times, since)
+        self.signatures, self._times = self.signatures[:kept].copy(), self._times[:kept]
         self._latest_is_novel, self.glimpse = True, None
-
-    def _keep(self, which: np.ndarray) -> None:
-        self.signatures, self._times = self.signatures[which], self._times[which]
 
 
 class Lineup:

@@ -6,8 +6,9 @@ from enum import Enum, auto
 import numpy as np
 
 from tracker.face import Box, bounds
-from tracker.geometry import side
+from tracker.geometry import middle, side
 from tracker.landmarks.model import Fit, Measures
+from tracker.markup import POINTS
 from tracker.picture import Picture
 from tracker.tracking.changes import ChangeDetector
 from tracker.tracking.fades import FadeDetector, Span
@@ -41,7 +42,8 @@ class State(Enum):
 
 def in_plain_view(fit: Fit) -> bool:
     """Whether a face can be judged by its signature. A model that cannot tell gives NaN."""
-    return fit.score > Score.CONFIRM_AT_ONCE and not fit.visibility.mean() < 0.9
+    visible = sum(fit.visibility.tolist()) / POINTS  # much quicker than NumPy's, now and then
+    return fit.score > Score.CONFIRM_AT_ONCE and not visible < Score.PLAIN_VISIBILITY
 
 
 class Track:
@@ -133,7 +135,7 @@ class Track:
         self._move(fit, box, now)
 
     def _move(self, fit: Fit, box: Box, now: float) -> None:
-        (x, y), (last_x, last_y), seconds = _middle(box), _middle(self.box), now - self.seen
+        (x, y), (last_x, last_y), seconds = middle(box), middle(self.box), now - self.seen
         rate = 1 / seconds if 0 < seconds < Seconds.COASTING else 0.0
         self.velocity = ((x - last_x) * rate, (y - last_y) * rate)
         self.fit, self.box, self.seen = fit, box, now
@@ -147,7 +149,7 @@ class Track:
 
     def distance(self, box: Box, now: float) -> float:
         """How far `box` is from the expected place and size, in faces."""
-        (x, y), (last_x, last_y), (dx, dy) = _middle(box), _middle(self.box), self._travel(now)
+        (x, y), (last_x, last_y), (dx, dy) = middle(box), middle(self.box), self._travel(now)
         size = side(self.box) + 1
         moved = min(
             math.hypot(x - last_x - dx, y - last_y - dy), math.hypot(x - last_x, y - last_y)
@@ -158,7 +160,3 @@ class Track:
         # A little short, so that a face that stops or turns round stays within reach.
         seconds = 0.75 * min(now - self.seen, Seconds.COASTING)
         return self.velocity[0] * seconds, self.velocity[1] * seconds
-
-
-def _middle(box: Box) -> tuple[float, float]:
-    return (box.left + box.right) / 2, (box.top + box.bottom) / 2

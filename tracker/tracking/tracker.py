@@ -12,7 +12,7 @@ from tracker.detection.sizes import VIDEO, default_min_face
 from tracker.errors import InputError
 from tracker.face import Box, Face, bounds, checked_box
 from tracker.fitter import Fitter
-from tracker.geometry import best_iou, is_centred_in, side
+from tracker.geometry import best_iou, is_centred_in, middle, side
 from tracker.landmarks.model import Fit
 from tracker.picture import Picture, Rectangle, as_picture
 from tracker.pose.camera import Camera
@@ -194,7 +194,7 @@ class Tracker:
 
 def _surroundings(box: Box, width: int, height: int) -> Rectangle | None:
     """The part of the picture that a face can have reached, if there is any."""
-    x, y, reach = (box.left + box.right) / 2, (box.top + box.bottom) / 2, 2.2 * side(box)
+    (x, y), reach = middle(box), 2.2 * side(box)
     left, top = max(int(x - reach), 0), max(int(y - reach), 0)
     right, bottom = min(int(x + reach), width), min(int(y + reach), height)
     return (left, top, right, bottom) if min(right - left, bottom - top) > 8 else None
