@@ -73,7 +73,7 @@ def test_small_faces_are_found_beside_a_large_one(landmarker, portrait):
 
 
 def test_thorough_halves_the_smallest_face(landmarker, portrait):
-    image = with_heads(portrait, (4000, 4000), 44, [(1500, 700)])
+    image = with_heads(portrait, (4000, 4000), 32, [(1500, 700)])
     assert [len(landmarker.detect(image, thorough=t)) for t in (False, True)] == [0, 1]
 
 
