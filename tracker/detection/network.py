@@ -3,6 +3,7 @@
 import math
 from itertools import product
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,10 +16,19 @@ from tracker.kernel import kernel
 from tracker.model_file import read_model_file
 from tracker.picture import Picture
 
-# The picture is scaled until the smallest face has this many pixels.
-NET_FACE, QUICK_NET_FACE = 18, 16
-# Low, because the landmark model checks every box.
-LEAST_SCORE, QUICK_LEAST_SCORE = 0.25, 0.4
+
+class Effort(NamedTuple):
+    net_face: int
+    """The picture is scaled until the smallest face has this many pixels."""
+    step: int
+    """Each level is this many times smaller than the last. With 2, a face gets several chances."""
+    least_face: int
+    """The smallest face that counts on the later levels, in their pixels."""
+    least_score: float
+    """Low, because the landmark model checks every box."""
+
+
+FULL, QUICK = Effort(18, 2, 18, 0.25), Effort(16, 4, 45, 0.4)
 # A roll whose vector is shorter than this may be off by half a turn, or be no guide at all...
 SURE_ROLL = 0.8
 # ...so upright is tried too, unless one of those two has this cosine.
@@ -53,26 +63,25 @@ class NetFinder:
     def find(self, picture: Picture, search: Search) -> list[Candidate]:
         left, top, right, bottom = search.window or (0, 0, *picture.size)
         pixels, aspect = picture.pixels[top:bottom, left:right], picture.pixel_aspect
-        scale = (QUICK_NET_FACE if search.quick else NET_FACE) / search.min_face
-        least, found = QUICK_LEAST_SCORE if search.quick else LEAST_SCORE, []
-        for number, grey in enumerate(pyramid.levels(pixels, scale * aspect, scale)):
-            boxes = self._boxes(grey)
-            if number:  # the level before has seen the smaller faces better
-                boxes = boxes[boxes[:, nms.SIZE] > 0.6 * pyramid.LARGEST / pyramid.STEP]
+        effort, found = QUICK if search.quick else FULL, []
+        scale = effort.net_face / search.min_face
+        for number, grey in enumerate(pyramid.levels(pixels, scale * aspect, scale, effort.step)):
+            boxes = self._boxes(grey, effort.least_score)
+            if number:
+                boxes = boxes[boxes[:, nms.SIZE] > effort.least_face]
             # To square pixels of the picture's height, from the window's corner.
             boxes[:, nms.X] *= (right - left) * aspect / grey.shape[1]
             boxes[:, nms.Y : nms.SIZE + 1] *= (bottom - top) / len(grey)
             found.append(boxes)
         boxes = np.concatenate(found)
-        boxes = boxes[boxes[:, nms.SCORE] > least]
         merged = nms.weighted_nms(boxes[np.argsort(-boxes[:, nms.SCORE], kind="stable")])
         return [_candidate(box, left, top, aspect) for box in merged.tolist()]
 
-    def _boxes(self, grey: np.ndarray) -> np.ndarray:
+    def _boxes(self, grey: np.ndarray, least_score: float) -> np.ndarray:
         """(n, 6): the box of every cell that fires, measured from the picture's corner."""
         return np.concatenate(
             [
-                _decode(head[0], self._units, stride, columns.start, rows.start)
+                _decode(head[0], self._units, stride, columns.start, rows.start, least_score)
                 for rows, columns in product(*map(pyramid.spans, grey.shape))
                 for head, stride in zip(self._run(grey[rows, columns]), layout.STRIDES, strict=True)
             ]
@@ -80,14 +89,17 @@ class NetFinder:
 
 
 @kernel
-def _decode(head: np.ndarray, units: np.ndarray, stride: int, left: int, top: int) -> np.ndarray:
-    """The boxes (n, 6) of the cells of a `head` (rows, columns, 6) that reach `LEAST_SCORE`."""
+def _decode(
+    head: np.ndarray, units: np.ndarray, stride: int, left: int, top: int, least_score: float
+) -> np.ndarray:
+    """The boxes (n, 6) of the cells of a `head` (rows, columns, 6) that reach `least_score`."""
     rows, columns, _ = head.shape
+    least_logit = math.log(least_score / (1 - least_score))
     boxes, count = np.empty((rows * columns, 6), np.float32), 0
     for row in range(rows):
         for column in range(columns):
             logit = head[row, column, layout.LOGIT] * units[layout.LOGIT]
-            if logit > math.log(LEAST_SCORE / (1 - LEAST_SCORE)):
+            if logit > least_logit:
                 cell, box = head[row, column], boxes[count]
                 box[nms.SCORE] = 1 / (1 + math.exp(-logit))
                 box[nms.X] = left + stride * (column + 0.5 + cell[layout.DX] * units[layout.DX])

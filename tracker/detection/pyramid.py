@@ -9,8 +9,6 @@ import numpy as np
 from tracker.detection.layout import BORDER, MULTIPLE, SIZES, TILE
 
 LARGEST = SIZES[-1][1]
-# Each level is this many times smaller than the one before.
-STEP = 4
 # A face may be this many times the picture's shorter side.
 OVERFLOW = 2.0
 # The longest side that the net reads at once, which bounds its memory.
@@ -18,12 +16,12 @@ LONGEST = 2048
 _TO_GREY = {3: cv2.COLOR_BGR2GRAY, 4: cv2.COLOR_BGRA2GRAY}
 
 
-def levels(pixels: np.ndarray, across: float, down: float) -> Iterator[np.ndarray]:
-    """`pixels` in grey, scaled by these factors; then smaller, until no face is too large."""
+def levels(pixels: np.ndarray, across: float, down: float, step: int) -> Iterator[np.ndarray]:
+    """`pixels` in grey, scaled by these factors; then in steps, until no face is too large."""
     grey = _brightened(_scaled(pixels, across, down))
     yield grey
     while OVERFLOW * min(grey.shape) > LARGEST:
-        yield (grey := _scaled(grey, 1 / STEP, 1 / STEP))
+        yield (grey := _scaled(grey, 1 / step, 1 / step))
 
 
 def _scaled(pixels: np.ndarray, across: float, down: float) -> np.ndarray:
