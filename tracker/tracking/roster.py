@@ -153,7 +153,9 @@ class Roster:
 
         def claim(track: Track) -> tuple[bool, float]:
             signature = signature_of(picture, track.fit.points)
-            return track.state is State.CONFIRMED, track.gallery.similarity(signature)
+            # The latest signatures of a face that goes behind another show some of that one.
+            similarity = track.gallery.similarity(signature, until=track.seen - Seconds.CROSSING)
+            return track.state is State.CONFIRMED, similarity
 
         tracks = self.live[:]
         boxes = np.array([track.box for track in tracks], np.float32)

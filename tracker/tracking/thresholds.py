@@ -29,6 +29,8 @@ class Seconds:
     """Too short for a calm face to become unlike itself."""
     COASTING = 0.5
     """A lost face is expected to go on moving, and is sought in every frame."""
+    CROSSING = 0.5
+    """Two tracks on one face are each compared with who they were this long ago."""
     RESERVED = 1.5
     """A lost face keeps its place among `max_faces`."""
     PLACE = 10.0
