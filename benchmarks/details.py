@@ -221,7 +221,7 @@ def neutrality(judge: Judge) -> None:
 
 
 def groups(judge: Judge) -> None:
-    """FairFace's validation faces are snapshots: a third of them smile."""
+    """On FairFace's validation faces, which are snapshots and not at rest."""
     folder, rows, pairs = judge.large / "fairface", defaultdict(list), []
     for number, row in enumerate(read_table(folder / "fairface_label_val.csv")):
         image = cv2.imread(str(folder / row["file"]))
@@ -279,13 +279,16 @@ def points(judge: Judge) -> None:
 def speed(judge: Judge) -> None:
     def row(name: str):
         frames, spent = clip(judge.data, name, 120), {False: [], True: []}
-        for details in (False, True) * 3:
+        for details in (False, True) * 8:
             tracker = Tracker(judge.model, 1, details=details)
             for frame in frames:
                 began = time.perf_counter()
                 tracker.update(*frame)
                 spent[details].append(1000 * (time.perf_counter() - began))
-        without, whole = np.median(spent[False]), np.median(spent[True])
+        # Each frame's best time leaves out what else the machine was doing.
+        without, whole = (
+            np.median(np.reshape(s, (-1, len(frames))).min(0)) for s in spent.values()
+        )
         return name, without, whole, whole - without
 
     header = ("A tracked frame, ms", "Without details", "With", "Added")

@@ -2,7 +2,7 @@
 
 import math
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
@@ -111,20 +111,21 @@ class Gaze:
 class Expression(Mapping[str, float]):
     """ARKit's shapes by name, each from 0 to 1. It is read-only, and can be pickled."""
 
-    def __init__(self, shapes: Iterable[tuple[str, float]] = ()) -> None:
-        self._shapes = dict(shapes)
+    def __init__(self, places: Mapping[str, int], values: Sequence[float]) -> None:
+        """`places` gives each name's index in `values`. Faces share it, to be quick to make."""
+        self._places, self._values = places, values
 
     def __getitem__(self, name: str) -> float:
-        return self._shapes[name]
+        return self._values[self._places[name]]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._shapes)
+        return iter(self._places)
 
     def __len__(self) -> int:
-        return len(self._shapes)
+        return len(self._places)
 
     def __repr__(self) -> str:
-        return f"Expression({self._shapes})"
+        return f"Expression({dict(self)})"
 
 
 class Evidence(NamedTuple):
@@ -165,7 +166,7 @@ class Face:
     irises: np.ndarray = field(default_factory=lambda: np.full((2, 2), np.nan, np.float32))
     """float32 (2, 2): the centres, the subject's right first; NaN for a shut or hidden eye."""
     gaze: Gaze = field(default_factory=lambda: Gaze(np.full(3, np.nan), math.nan))
-    expression: Mapping[str, float] = field(default_factory=Expression)
+    expression: Mapping[str, float] = field(default_factory=lambda: Expression({}, ()))
     """From ARKit's names to values from 0 to 1. Left is the subject's."""
 
     def __post_init__(self) -> None:

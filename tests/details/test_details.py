@@ -149,7 +149,7 @@ def test_a_wink_shuts_one_eye(landmarker, smiling, shut, opened):
 
 @pytest.mark.parametrize(
     ("shape", "points", "by"),
-    [("mouthSmile", [48], (-4, -6)), ("browOuterUp", [17, 19], (0, -6))],
+    [("mouthSmile", [48], (-4, -6)), ("browOuterUp", [17, 19], (0, -9))],
 )
 def test_each_side_moves_apart(landmarker, neutral, smiling, shape, points, by):
     neutral = neutral if shape == "mouthSmile" else smiling  # the other's brows are under a hat

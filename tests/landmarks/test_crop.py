@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from tracker.face import Box
 from tracker.geometry import inverse, similarity, transform
 from tracker.landmarks import crop
+from tracker.picture import as_picture
 
 
 def cut(image, placement):
@@ -58,3 +59,14 @@ def test_a_rescaled_crop_shows_the_same(size):
     assert transform(crop.rescaled(placement, size), corners * size - 0.5) == pytest.approx(
         transform(placement, corners * crop.SIZE - 0.5), abs=1e-3
     )
+
+
+def test_a_narrow_crop_is_the_middle_of_a_square_one(portrait):
+    pixels, placement = as_picture(portrait).pixels, np.array([[2, 0.3, 150], [-0.3, 2, 150]], "f4")
+    square, narrow = np.empty((72, 72), np.float32), np.empty((72, 52), np.float32)
+    crop.cut(pixels, placement, square)
+    placement[:, 2] += 10 * placement[:, 0]
+    crop.cut(pixels, placement, narrow)
+    crop.normalise(square)
+    crop.normalise(narrow)
+    assert np.allclose(narrow, square[:, 10:62], atol=1e-2)

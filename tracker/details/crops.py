@@ -5,7 +5,7 @@ One net so serves both sides, and a mirrored picture gives exactly the mirrored 
 
 import numpy as np
 
-from tracker.kernel import kernel, subkernel
+from tracker.kernel import inner, kernel, subkernel
 from tracker.markup import MIRROR, POINTS
 
 # Each side's numbers for the points, as if it were the right one.
@@ -73,14 +73,16 @@ def place_on_face(points: np.ndarray, pixel_aspect: float) -> np.ndarray:
     return _placement(middle, across / FACE_SPAN, down / FACE_DROP, column, EYE_ROW, pixel_aspect)
 
 
-@subkernel
-def tile(picture: np.ndarray, tiles: np.ndarray) -> None:
-    """Write a picture into `tiles` (rows, columns, 16): a channel for each place in a tile."""
-    for row in range(tiles.shape[0]):
-        for column in range(tiles.shape[1]):
-            for y in range(TILE):
-                for x in range(TILE):
-                    tiles[row, column, y * TILE + x] = picture[row * TILE + y, column * TILE + x]
+@inner
+def tile(picture: np.ndarray, tiles: np.ndarray, mirrored: bool) -> None:
+    """Fill `tiles` (rows, columns, 16), with a channel for each place in a tile, from one side."""
+    last = picture.shape[1] - 1
+    for y in range(len(picture)):
+        line, row, first = picture[y], tiles[y // TILE], np.uint64(y % TILE * TILE)
+        for column in range(len(row)):
+            for x in range(TILE):
+                at = last - column * TILE - x if mirrored else column * TILE + x
+                row[column, first + np.uint64(x)] = line[np.uint64(at)]
 
 
 @subkernel

@@ -56,11 +56,15 @@ def half_points(points: np.ndarray, pixel_aspect: float) -> np.ndarray:
 
 @kernel
 def _show(pixels: np.ndarray, pixel_aspect: float, points: np.ndarray, tiles: np.ndarray) -> None:
-    face = np.empty((FACE_SIZE, FACE_SIZE), np.float32)
-    crop.cut(pixels, place_on_face(points, pixel_aspect), face)
+    # Only the columns that a half covers are cut.
+    face = np.empty((FACE_SIZE, FACE_SIZE - 2 * HALF_START), np.float32)
+    placement = place_on_face(points, pixel_aspect)
+    for axis in range(2):
+        placement[axis, 2] += HALF_START * placement[axis, 0]
+    crop.cut(pixels, placement, face)
     crop.normalise(face)
-    tile(face[:, HALF_START:], tiles[0])
-    tile(face[:, FACE_SIZE - 1 - HALF_START :: -1], tiles[1])
+    tile(face, tiles[0], False)
+    tile(face, tiles[1], True)
 
 
 @kernel

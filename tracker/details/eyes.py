@@ -45,7 +45,7 @@ def _show(pixels: np.ndarray, pixel_aspect: float, points: np.ndarray, tiles: np
     for side in range(2):
         crop.cut(pixels, place_on_eye(points, side, pixel_aspect), eye)
         crop.normalise(eye)
-        tile(eye, tiles[side])
+        tile(eye, tiles[side], False)
 
 
 @kernel

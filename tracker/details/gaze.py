@@ -11,7 +11,7 @@ import numpy as np
 
 from tracker.details.crops import SIDES, place_on_eye, ramp
 from tracker.details.reading import BLINK, CLEAR, IRISES, OFFSETS, SEEN
-from tracker.kernel import kernel, subkernel
+from tracker.kernel import subkernel
 
 # These were fitted on training faces that look at the camera from heads turned every way, given
 # that a pupil lies 10.5 mm from the eye's pivot and that the net shows 0.92 of its teacher's moves.
@@ -25,7 +25,7 @@ MOST_SHUT, LEAST_SEEN = 0.7, 0.5
 FULL_LOOK = math.radians(35)
 
 
-@kernel
+@subkernel
 def irises_and_gaze(
     reading: np.ndarray,
     points: np.ndarray,
@@ -112,7 +112,7 @@ def _set_along(vector: np.ndarray, unit: np.ndarray, length: float) -> None:
         vector[axis] += change * unit[axis]
 
 
-@kernel
+@subkernel
 def looks(direction: np.ndarray, rotation: np.ndarray) -> tuple[float, ...]:
     """The values of `shapes.LOOKS`, for the right and the left eye in turn; 0 with no gaze."""
     left = down = 0.0

@@ -11,11 +11,13 @@ from tracker.details.gaze import irises_and_gaze, looks
 from tracker.details.reading import BLINK, FIRST_LEARNT, ROWS
 from tracker.details.shapes import SHAPES, SIDED
 from tracker.face import Expression, Gaze, Pose
+from tracker.kernel import kernel
 from tracker.landmarks.model import Measures
 from tracker.model_file import read_model_file, shipped_file
 from tracker.picture import Picture
 
-_FIRST_MIDDLE = 2 * (FIRST_LEARNT + len(SIDED))
+_FIRST_MIDDLE, _SHAPE_COUNT = FIRST_LEARNT + len(SIDED), len(SHAPES)
+_PLACES = {name: place for place, name in enumerate(SHAPES)}
 
 
 class DetailReader:
@@ -44,10 +46,29 @@ class DetailReader:
 def details_of(
     reading: np.ndarray, points: np.ndarray, pixel_aspect: float, pose: Pose, points_3d: np.ndarray
 ) -> tuple[np.ndarray, Gaze, Expression]:
-    irises, direction, confidence = irises_and_gaze(
+    irises, direction, confidence, values = _interpret(
         reading, points, pixel_aspect, pose.rotation, points_3d
     )
-    cells = reading.ravel().tolist()
-    values = cells[2 * BLINK : _FIRST_MIDDLE] + cells[_FIRST_MIDDLE::2]
-    values += looks(direction, pose.rotation)
-    return irises, Gaze(direction, confidence), Expression(zip(SHAPES, values, strict=True))
+    return irises, Gaze(direction, confidence), Expression(_PLACES, values.tolist())
+
+
+@kernel
+def _interpret(
+    reading: np.ndarray,
+    points: np.ndarray,
+    pixel_aspect: float,
+    rotation: np.ndarray,
+    points_3d: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, float, np.ndarray]:
+    """The irises, the gaze's direction and confidence, and the values of `SHAPES`."""
+    irises, direction, confidence = irises_and_gaze(
+        reading, points, pixel_aspect, rotation, points_3d
+    )
+    values, filled = np.empty(_SHAPE_COUNT), 0
+    for row in range(BLINK, ROWS):
+        for side in range(2 if row < _FIRST_MIDDLE else 1):
+            values[filled] = reading[row, side]
+            filled += 1
+    for i, look in enumerate(looks(direction, rotation)):
+        values[filled + i] = look
+    return irises, direction, confidence, values

@@ -83,13 +83,13 @@ def rescaled(placement: np.ndarray, size: int) -> np.ndarray:
 
 @kernel
 def cut(pixels: np.ndarray, placement: np.ndarray, crop: np.ndarray) -> None:
-    """Fill the square float32 `crop` with the grey values (0 to 255) under `placement`.
+    """Fill the float32 `crop` with the grey values (0 to 255) under `placement`.
 
     A box filter, then a bilinear affine warp.
     `pixels` is uint8 (height, width, channels). Past its edge, the edge repeats.
     """
     height, width, _ = pixels.shape
-    size = len(crop)
+    lines, size = crop.shape
     scale = math.sqrt(abs(placement[0, 0] * placement[1, 1] - placement[0, 1] * placement[1, 0]))
     # First a smaller picture, each pixel the mean of 4 x 4 taps across one crop pixel. Its grid
     # is fixed to the picture, so that it does not move with the face.
@@ -97,8 +97,8 @@ def cut(pixels: np.ndarray, placement: np.ndarray, crop: np.ndarray) -> None:
     step = int(span + 0.1)
     taps = (int(span / 8), int(span * 3 / 8), int(span * 5 / 8), int(span * 7 / 8))
     centre = (taps[0] + taps[1] + taps[2] + taps[3]) / 4
-    left, columns = _cells(placement[0], size, step, (width - 1 - taps[3]) // step)
-    top, rows = _cells(placement[1], size, step, (height - 1 - taps[3]) // step)
+    left, columns = _cells(placement[0], size, lines, step, (width - 1 - taps[3]) // step)
+    top, rows = _cells(placement[1], size, lines, step, (height - 1 - taps[3]) // step)
     small = _box_filter(pixels, left * step, top * step, columns, rows, step, taps)
 
     one = single(1)
@@ -107,7 +107,7 @@ def cut(pixels: np.ndarray, placement: np.ndarray, crop: np.ndarray) -> None:
     stride = np.uint32(columns + 1)
     at = np.empty(size, np.uint32)
     along, below = np.empty(size, np.float32), np.empty(size, np.float32)
-    for v in range(size):
+    for v in range(lines):
         x_first = single((placement[0, 1] * v + placement[0, 2] - centre) / step - left)
         y_first = single((placement[1, 1] * v + placement[1, 2] - centre) / step - top)
         for u in range(size):
@@ -131,9 +131,10 @@ def _clamp(value: float, last: float) -> float:
 
 
 @subkernel
-def _cells(row: np.ndarray, size: int, step: int, last: int) -> tuple[int, int]:
+def _cells(row: np.ndarray, width: int, height: int, step: int, last: int) -> tuple[int, int]:
     """The first cell, and the number of cells, that one row of a placement reaches."""
-    middle, reach = row[2] + (row[0] + row[1]) * size / 2, (abs(row[0]) + abs(row[1])) * size / 2
+    middle = row[2] + (row[0] * width + row[1] * height) / 2
+    reach = (abs(row[0]) * width + abs(row[1]) * height) / 2
     first = int(_clamp(single((middle - reach) / step - 2), single(last)))
     final = int(_clamp(single((middle + reach) / step + 2), single(last)))
     return first, max(final - first, 0) + 1
@@ -171,11 +172,15 @@ def _box_filter(
 
 @kernel
 def normalise(crop: np.ndarray) -> None:
-    """Scale a crop, in place, by the mean and deviation of its middle, which is all face."""
-    size = len(crop)
+    """Scale a crop, in place, by the mean and deviation of its middle, which is all face.
+
+    That is a square of half the crop's height.
+    """
+    size, width = crop.shape
+    margin = (width - size) // 2 + size // 4
     total = squares = single(0)
     for v in range(size // 4, size - size // 4):
-        middle = crop[v, size // 4 : size - size // 4]
+        middle = crop[v, margin : width - margin]
         for u in range(len(middle)):
             value = middle[u] - single(128)
             total, squares = total + value, squares + value * value
@@ -183,7 +188,7 @@ def normalise(crop: np.ndarray) -> None:
     mean = single(128 + total / count)
     gain = single(1 / (math.sqrt(max(squares / count - (total / count) ** 2, 0.0)) + 1))
     for v in range(size):
-        for u in range(size):
+        for u in range(width):
             crop[v, u] = min(max((crop[v, u] - mean) * gain, single(-CLIP)), single(CLIP))
 
 

@@ -95,8 +95,8 @@ class MappingField(Field):
         return dict(zip(self.columns, cells.T.astype(self.dtype, order="C"), strict=True))
 
     def value(self, cells: np.ndarray) -> Mapping[str, float]:
-        pairs = zip(self.columns, cells.tolist(), strict=True)
-        return Expression((key, cell) for key, cell in pairs if not math.isnan(cell))
+        known = {key: at for at, key in enumerate(self.columns) if not math.isnan(cells[at])}
+        return Expression(known, cells.tolist())
 
     def _flat(self, face: Face, order: Literal["C", "F"]) -> list[float]:
         mapping = self._get(face)
