@@ -25,7 +25,7 @@ from tracker.training.synthetic.turning import Head
 LEAR = (sys.executable, "-m", "tracker")
 SLACK = 2  # frames by which a found blink may miss a listed one
 RATE, FACES = 25, 12
-# Degrees from end to end, seconds for one cycle, and cycles in a row.
+# Degrees from rest, seconds for one cycle, and cycles in a row.
 GESTURES = ((8, 0.5, 1), (12, 0.8, 1), (20, 1.0, 1), (10, 0.4, 3), (15, 0.6, 2))
 
 
@@ -100,7 +100,11 @@ def gestures(data: Path) -> None:
             summary = acted(head, view, angles, kind == "shake", tracker)
             found = [event for event in summary.events if event.event in ("nod", "shake")]
             right = [event for event in found if event.event == kind]
-            hits += sum(any(e.start <= middle <= e.end for e in right) for middle in middles)
+            spans = [(event.start, event.end) for event in right]
+            # An event that covers two gestures is one hit.
+            hits += len(
+                {next((m for m in middles if a <= m <= b), None) for a, b in spans} - {None}
+            )
             events += len(found)
         return kind, len(heads) * len(middles), hits, events - hits
 

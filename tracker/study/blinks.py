@@ -12,9 +12,11 @@ LEAST_SIZE, MOST_TURN = 40.0, 55.0
 LEAST_RATE = 14.0  # frames a second; at fewer, blinks fall between frames
 LEAST_CLARITY = 0.7  # the gaze's confidence, at its best in the seconds around
 
-SHUT = 0.4  # the mean of both eyes' `eyeBlink`
+# The mean of both eyes' `eyeBlink`. A blurred blink reaches little more than the first; eyes that
+# a smile has narrowed already must reach the second.
+SHUT, FULLY_SHUT, NARROWED = 0.3, 0.8, 0.15
+CLOSING = 0.15  # seconds; a squint or a look down comes on more slowly
 OTHER_EYE = 0.15  # a wink leaves it more open than this
-CLOSING, CLOSING_SECONDS = 0.4, 0.15  # a squint or a look down comes on more slowly
 LONGEST = 0.7  # seconds
 
 
@@ -26,16 +28,20 @@ def eyes_show(person: Signals) -> np.ndarray:
 
 
 def blinks(stretch: Signals) -> Iterator[Span]:
+    """Each lasts while the eyes are over half as shut as they get."""
     shut = stretch.shut.mean(axis=1)
-    closing, second = stretch.rows_in(CLOSING_SECONDS), stretch.rows_in(1.0)
-    for first, last in spans_of(shut >= SHUT):
-        if first == 0 or last == len(stretch) - 1:  # it may have lasted any time
+    closing, second = stretch.rows_in(CLOSING), stretch.rows_in(1.0)
+    for start, end in spans_of(shut >= SHUT):
+        if start == 0 or end == len(stretch) - 1:  # it may have lasted any time
             continue
-        during = slice(first, last + 1)
-        brief = stretch.duration[during].sum() <= LONGEST
-        rise = shut[first : first + closing].max() - shut[max(first - closing, 0) : first].min()
-        both = stretch.shut[during].max(axis=0).min() >= OTHER_EYE
+        depths = shut[start : end + 1]
+        first, last = (start + np.flatnonzero(depths >= depths.max() / 2)[[0, -1]]).tolist()
+        before = shut[max(start - closing, 0) : start].min()
+        needed = np.interp(before, (0, NARROWED), (SHUT, FULLY_SHUT))
+        quick = depths[:closing].max() >= needed
+        brief = stretch.duration[first : last + 1].sum() <= LONGEST
+        both = stretch.shut[first : last + 1].max(axis=0).min() >= OTHER_EYE
         # A laugh squeezes the eyes shut again and again; after a blink they stay open.
-        laughing = stretch.smile[first] >= SMILING and shut[last + 1 :][:second].mean() >= SHUT
-        if brief and rise >= CLOSING and both and not laughing:
+        laughing = stretch.smile[first] >= SMILING and np.median(shut[end + 1 :][:second]) >= SHUT
+        if quick and brief and both and not laughing:
             yield first, last

@@ -14,10 +14,12 @@ LEAST_SIZE, MOST_TURN = 22.0, 75.0
 LEAST_RATE = 8.0  # frames a second
 
 PITCH, YAW = 0, 1
-SMOOTHING = 0.03  # seconds
-LEAST_SWING = 5.0  # degrees out and back; talking and grimaces move the pose by less
+SMOOTHING = 0.02  # seconds
+# Degrees out and back, as the pose shows them, which is often less than the head turned.
+LEAST_SWING = 3.0
+LEAST_PIXELS = 2.5  # the same as an arc, since the pose of a small face is noisy
 # Degrees by which the pitch can seem to change when the lips part by the face's size.
-JAW_PITCH = 25.0
+JAW_PITCH = 50.0
 # Seconds for which a swing is over half way out: a twitch of the fit is shorter, a glance longer.
 SHORTEST, LONGEST = 0.08, 0.65
 
@@ -70,14 +72,14 @@ def _swings(stretch: Signals, axis: int, side: int) -> Iterator[_Swing]:
         side * path[:, axis].round(3),  # rounding errors would make peaks of a still head
         prominence=LEAST_SWING,
         width=(SHORTEST * rate, LONGEST * rate),
-        wlen=max(2 * rate, 3),
+        wlen=max(2 * LONGEST * rate, 3),
     )
-    mouth = stretch.lips_apart / stretch.size
-    around = (mouth[found["left_bases"]] + mouth[found["right_bases"]]) / 2
-    from_jaw = JAW_PITCH * np.abs(mouth[peaks] - around) if axis == PITCH else 0
-    sizes = found["prominences"]
-    for i in np.flatnonzero(sizes - from_jaw >= LEAST_SWING):
+    for i, (peak, size) in enumerate(zip(peaks, found["prominences"], strict=True)):
+        least = max(LEAST_SWING, math.degrees(LEAST_PIXELS / stretch.size[peak]))
+        if axis == PITCH:
+            lips = stretch.lips_apart[found["left_bases"][i] : found["right_bases"][i] + 1]
+            least = max(least, JAW_PITCH * np.ptp(lips) / stretch.size[peak])
         first, last = math.floor(found["left_ips"][i]), math.ceil(found["right_ips"][i])
         # Half of the swing lies between these rows. The other axis must move less.
-        if np.ptp(path[first : last + 1, 1 - axis]) < sizes[i] / 2:
-            yield _Swing(peaks[i], first, last, side)
+        if size >= least and np.ptp(path[first : last + 1, 1 - axis]) < size / 2:
+            yield _Swing(peak, first, last, side)
