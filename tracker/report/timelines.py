@@ -30,7 +30,7 @@ def bars(observed: Observed, recording: Recording) -> dict[str, str]:
     breaks = np.flatnonzero(np.diff(own.frame) > 1)
     starts, ends = own.time[np.r_[0, breaks + 1]], (own.time + own.duration)[np.r_[breaks, -1]]
     periods = defaultdict(list, seen=list(zip(starts, ends, strict=True)))
-    for event in observed.events:
+    for event in sorted(observed.events, key=lambda event: event.event):
         periods[event.event].append((event.start, event.end))
     paths = {}
     for kind, times in periods.items():

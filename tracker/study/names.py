@@ -12,7 +12,8 @@ from tracker.tables.spreadsheet import cell_text, open_sheet
 from tracker.text import printable
 
 FILE = "names.csv"
-COLUMNS = ("input", "face_id", "name")
+HEADER = "input,face_id,name"
+COLUMNS = HEADER.split(",")
 
 log = logging.getLogger(__name__)
 
@@ -23,9 +24,9 @@ def read_names(path: Path) -> dict[str, dict[int, str]]:
         return {}
     names: dict[str, dict[int, str]] = defaultdict(dict)
     with open_sheet(path, "face_id") as sheet:
-        header = [column.lower().replace(" ", "_") for column in sheet.header]
+        header = sheet.columns
         if not set(COLUMNS) <= set(header):  # the user's own, for something else
-            log.warning("%s: not used: it needs the columns %s", printable(str(path)), COLUMNS)
+            log.warning("%s: not used: it needs the columns %s", printable(str(path)), HEADER)
             return {}
         for line, cells in sheet.rows:
             input, id, name = (cell_text(cells[header.index(column)]) for column in COLUMNS)

@@ -32,6 +32,11 @@ class Sheet(NamedTuple):
     rows: Iterator[tuple[int, list[str]]]
     """Each row that is not blank: its line, and at least a cell for each column."""
 
+    @property
+    def columns(self) -> list[str]:
+        """The header, with `Face ID` as `face_id`."""
+        return list(map(_plain, self.header))
+
 
 @contextmanager
 def open_sheet(path: Path, column: str) -> Iterator[Sheet]:
@@ -58,17 +63,17 @@ def open_sheet(path: Path, column: str) -> Iterator[Sheet]:
 
 def has_column(path: Path, column: str) -> bool:
     with open_sheet(path, column) as sheet:
-        return column in map(_plain, sheet.header)
+        return column in sheet.columns
 
 
 def text_cell(text: str) -> str:
-    """`text` as a cell that no spreadsheet runs."""
-    return re.sub(f"^{_FORMULA}", "'", printable(text))
+    """`text` as a cell that no spreadsheet runs, not even one that splits at semicolons."""
+    return re.sub(f"(^|;){_FORMULA}", r"\1'", printable(text))
 
 
 def cell_text(cell: str) -> str:
     """The reverse of `text_cell`."""
-    return re.sub(f"^'{_FORMULA}", "", cell.strip())
+    return re.sub(f"(^|;)'{_FORMULA}", r"\1", cell.strip())
 
 
 def _plain(text: str) -> str:
