@@ -5,7 +5,7 @@ import numpy as np
 from tests.clips import SCENE
 from tests.kit import make_face, turn
 from tracker import summarise
-from tracker.face import Expression, Gaze
+from tracker.face import Gaze
 from tracker.media.frame import ArrayFrame
 from tracker.pipeline.loop import run
 from tracker.tables.tracks import tracks_of
@@ -22,7 +22,7 @@ def actor(
     shapes |= dict.fromkeys(("mouthSmileRight", "mouthSmileLeft"), smile)
     direction = np.array(gaze) / np.linalg.norm(gaze)
     details = {
-        "expression": Expression(shapes.items()),
+        "expression": shapes,
         "gaze": Gaze(direction, 0.9) if shut < 0.7 else Gaze(np.full(3, np.nan), 0.0),
     }
     rotation = turn("z", roll) @ turn("y", yaw) @ turn("x", pitch)
