@@ -29,10 +29,10 @@ class Effort(NamedTuple):
 
 
 FULL, QUICK = Effort(18, 2, 18, 0.25), Effort(16, 4, 45, 0.4)
-# A roll whose vector is shorter than this may be off by half a turn, or be no guide at all...
+# A roll whose vector is shorter than this may be off by half a turn, or be no guide at all.
 SURE_ROLL = 0.8
-# ...so upright is tried too, unless one of those two has this cosine.
-UPRIGHT = 0.8
+# So upright is tried too, unless a roll has this cosine; and the opposite, for a box this sure.
+UPRIGHT, WORTH_INVERTING = 0.8, 0.5
 
 
 class NetFinder:
@@ -116,7 +116,10 @@ def _candidate(box: list[float], left: int, top: int, aspect: float) -> Candidat
     x, y, half, roll = left + x / aspect - 0.5, top + y - 0.5, size / 2, math.atan2(sin, cos)
     rolls = [roll]
     if math.hypot(cos, sin) < SURE_ROLL:
-        rolls += [roll + math.pi] + [0.0] * (abs(math.cos(roll)) < UPRIGHT)
+        if score > WORTH_INVERTING:
+            rolls.append(roll + math.pi)
+        if max(map(math.cos, rolls)) < UPRIGHT:
+            rolls.append(0.0)
     return Candidate(
         Box(x - half / aspect, y - half, x + half / aspect, y + half), score, tuple(rolls)
     )

@@ -26,13 +26,19 @@ def levels(pixels: np.ndarray, across: float, down: float, step: int) -> Iterato
 
 def _scaled(pixels: np.ndarray, across: float, down: float) -> np.ndarray:
     height, width = pixels.shape[:2]
-    size = (max(round(width * across), 1), max(round(height * down), 1))
+    size = (_snapped(width * across), _snapped(height * down))
     if pixels.ndim == 3 and pixels.shape[2] > 1:
         pixels = cv2.cvtColor(pixels, _TO_GREY[pixels.shape[2]])
     # Interpolation skips pixels below this scale, while halving averages them all, and quickly.
     while size[0] < 0.36 * pixels.shape[1] and size[1] < 0.36 * pixels.shape[0]:
         pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     return cv2.resize(pixels, size)
+
+
+def _snapped(length: float) -> int:
+    """A side in whole pixels. A little over a multiple, it would cost a whole row of padding."""
+    over = length % MULTIPLE
+    return max(round(length - over if over < 0.05 * length and over < 20 else length), 1)
 
 
 def _brightened(grey: np.ndarray) -> np.ndarray:
