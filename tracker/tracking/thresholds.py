@@ -5,9 +5,9 @@ class Score:
     """Least values of a fit's `score`."""
 
     CONFIRM_AT_ONCE = 0.85
-    CONFIRM = 0.7
+    CONFIRM = 0.55
     """After `Seconds.INITIALIZATION_DELAY`; also to take a lost track up again."""
-    KEEP_TENTATIVE = 0.5
+    KEEP_TENTATIVE = 0.35
     KEEP_CONFIRMED = 0.15
     KEEP_ON_AVERAGE = 0.35
     """A track whose recent scores average less has stuck to something else."""
