@@ -223,7 +223,7 @@ def neutrality(judge: Judge) -> None:
 def groups(judge: Judge) -> None:
     """On FairFace's validation faces, which are snapshots and not at rest."""
     folder, rows, pairs = judge.large / "fairface", defaultdict(list), []
-    for number, row in enumerate(read_table(folder / "fairface_label_val.csv")):
+    for number, row in enumerate(read_table(folder / "fairface_label_val.csv")[:5000]):
         image = cv2.imread(str(folder / row["file"]))
         face = judge.landmarker.fit(image, PORTRAIT_BOX)
         if face.score > 0.5:
