@@ -127,6 +127,16 @@ def test_a_stranger_who_is_lined_up_with_the_last_face_gets_another_id(
     assert [0] not in found[1:] and found[-1] == [1]
 
 
+def test_a_stranger_who_is_half_hidden_gets_another_id(portrait, astronaut):
+    tracker, other = Tracker(), Landmarker().detect(astronaut)[0]
+    move = cv2.estimateAffinePartial2D(other.points, tracker.update(portrait, 0)[0].points)[0]
+    masked, middle = portrait.copy(), np.s_[130:350, 160:370]
+    masked[middle] = cv2.warpAffine(astronaut, move, (512, 600))[middle]
+    masked[255:350, 160:370] = 200
+    found = ids(tracker, [portrait] + [masked] * 30)
+    assert [0] not in found[1:] and found[-1] == [1]
+
+
 def fading(first, second, frames):
     shares = np.linspace(0, 1, frames + 2)[1:-1]
     return [cv2.addWeighted(first, 1 - share, second, share, 0) for share in shares]

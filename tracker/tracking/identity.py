@@ -104,11 +104,19 @@ class Gallery:
         self._times = [-math.inf]
         self._latest_is_novel = True
         self.glimpse: np.ndarray | None = None
-        """The latest signature, if the face is partly hidden. It serves only to find it again."""
+        """The latest signature, if the face is partly hidden. What hides it may be another face."""
 
     def similarity(self, other: np.ndarray, until: float = math.inf) -> float:
         """To the person as they were `until` then: about 0.1 for a stranger, 0.7 for themselves."""
         return max((self.signatures[: bisect(self._times, until)] @ other).tolist())
+
+    def hidden_similarity(self, other: np.ndarray) -> float:
+        return max((self.with_glimpse() @ other).tolist())
+
+    def with_glimpse(self) -> np.ndarray:
+        if self.glimpse is None:
+            return self.signatures
+        return np.vstack([self.signatures, self.glimpse])
 
     def resembles(self, other: "Gallery") -> bool:
         return bool((self.signatures @ other.signatures.T).max() > Similarity.ANYWHERE)
@@ -135,10 +143,7 @@ class Lineup:
     """Many people's galleries as they are now, to compare a face with all of them at once."""
 
     def __init__(self, galleries: Sequence[Gallery]) -> None:
-        views = [
-            each.signatures if each.glimpse is None else np.vstack([each.signatures, each.glimpse])
-            for each in galleries
-        ]
+        views = [gallery.with_glimpse() for gallery in galleries]
         self._signatures = np.concatenate(views)
         self._starts = np.cumsum([0, *map(len, views[:-1])])
 

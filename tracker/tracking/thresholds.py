@@ -70,6 +70,8 @@ class Similarity:
     """Over this, a face may be that person, and is if it has just slipped from their track."""
     STRANGER_IF_SHAKEN = 0.15
     """Under this after rough going, which spoils the comparison, a face is someone else."""
+    STRANGER_IF_HIDDEN = 0.22
+    """The same for a partly hidden face that changed suddenly."""
     STRANGER_IF_FADED = (0.45, 0.12)
     """The same in a cross-fade, against who it was before, at either end of `Fade.RESIDUAL`."""
     NEARBY = 0.47

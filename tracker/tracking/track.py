@@ -100,6 +100,8 @@ class Track:
             return True
         was_plain, self._checked, self._was_plain = self._was_plain, now, in_plain_view(fit)
         signature = signature_of(picture, fit.points)
+        if changed and self.gallery.hidden_similarity(signature) < Similarity.STRANGER_IF_HIDDEN:
+            return self.speed > Speed.BLURRING
         if not self._was_plain:
             self.gallery.glimpse = signature
             return True
