@@ -58,7 +58,8 @@ def train_detector_to_file(
     require_extra("train", "torch")
     from tracker.training.detector.trainer import train_detector
 
-    aligner, first = load_model(landmarks), _detector_file(start) if start else None
+    aligner = load_model(landmarks)
+    first = DEFAULT_FILE if start == "default" else Path(start) if start else None
     sets = [read_boxed_photos(source) for source in data]
     sets += [read_portraits(portraits)] if portraits else []
     pictures = pictures_under(negatives) if negatives else []
@@ -67,12 +68,6 @@ def train_detector_to_file(
         run.say(f"Training a detector on {len(labels)} photos, of which 8% are held out.")
         train_detector(sets, pictures, aligner, run, first).write(out)
     run.say(f"Wrote {out}.")
-
-
-def _detector_file(name: str) -> ModelFile:
-    path = DEFAULT_FILE if name == "default" else Path(name)
-    load_detector(path)  # which says what is wrong with it
-    return read_model_file(path)
 
 
 def train_score_to_file(

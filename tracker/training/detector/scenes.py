@@ -7,14 +7,18 @@ from itertools import product
 import cv2
 import numpy as np
 
+from tracker.detection.detector import Finder
 from tracker.detection.layout import BORDER, SIZES
 from tracker.training.detector.alignment import FACE_SIZE, IGNORED, ROLL, Photo, X, Y
+from tracker.training.detector.mining import Mistake, mistakes
+from tracker.training.run import Run
 
 SIDE = 256
 SMALLEST, LARGEST = SIZES[0][0] + 1, SIZES[-1][1] - 20
 # A lone face that takes this share of its picture's shorter side makes it a portrait.
 PORTRAIT = 0.35
 EMPTY_SHARE, CLOSE_UP_SHARE, GRID_SHARE = 0.1, 0.07, 0.03
+MISTAKE_SHARE = 0.25
 HARD_WEIGHT = 3.0
 _NOBODY = np.zeros((0, 5), np.float32)
 
@@ -36,8 +40,10 @@ class Scenes:
 
     def __init__(self, sets: Sequence[Sequence[Photo]], empty: Sequence[np.ndarray] = ()) -> None:
         self._empty = empty
+        self._mistakes: list[Mistake] = []
         everything = [photo for photos in sets for photo in photos]
         photos = [photo for photo in everything if not _is_portrait(photo)] or everything
+        self._photos = photos
         # Crowds hold most of the faces, and count for more than other photos, but not in full.
         weights = [photo.faces[:, FACE_SIZE].clip(max=40) ** 2 for photo in photos]
         self._faces = _Lottery(photos, [w / math.sqrt(w.sum()) for w in weights])
@@ -47,9 +53,16 @@ class Scenes:
         weights = [np.full(1, len(group) ** -0.5) for group in groups for _ in group]
         self._portraits = _Lottery(portraits, weights) if portraits else None
 
+    def dwell_on_mistakes(self, finder: Finder, run: Run) -> None:
+        """From now on, draw more often the places where `finder` sees a face and there is none."""
+        photos = [*self._photos, *(Photo(grey, _NOBODY) for grey in self._empty)]
+        self._mistakes = list(mistakes(finder, photos, run))
+
     def draw(self, rng: np.random.Generator) -> Photo:
         kind = rng.random()
-        if kind < EMPTY_SHARE and self._empty:
+        if EMPTY_SHARE < kind < EMPTY_SHARE + MISTAKE_SHARE and self._mistakes:
+            picture, faces, _ = self._mistake(rng)
+        elif kind < EMPTY_SHARE and self._empty:
             picture, faces, _ = self._background(rng)
         elif kind > 1 - CLOSE_UP_SHARE and self._portraits:
             picture, faces, _ = self._close_up(rng)
@@ -81,6 +94,11 @@ class Scenes:
         margin = np.minimum(0.42 * SIDE / scale, span / 2)
         middle = np.clip(chosen[:2] + (_anywhere(rng) - SIDE / 2) / scale, margin, span - margin)
         return _warped(photo, middle, scale, _roll(rng), np.full(2, SIDE / 2), rng)
+
+    def _mistake(self, rng: np.random.Generator) -> Photo:
+        photo, x, y, size = self._mistakes[rng.integers(len(self._mistakes))]
+        scale = min(0.75, 90 / size) * math.exp(rng.uniform(-0.4, 0.2))
+        return _warped(photo, np.array([x, y]), scale, rng.normal(0, 0.1), _anywhere(rng), rng)
 
     def _close_up(self, rng: np.random.Generator) -> Photo:
         """A large face, which the edges of the picture often cut."""

@@ -9,10 +9,11 @@ import torch
 from torch import Tensor
 
 from tracker.detection.layout import STRIDES
+from tracker.detection.network import NetFinder
 from tracker.detection.pyramid import tiled
 from tracker.landmarks.model import Model
 from tracker.media.read.photo import read_photo
-from tracker.model_file import ModelFile
+from tracker.model_file import ModelFile, read_model_file
 from tracker.training.data.boxes import BoxedPhoto, split_photos
 from tracker.training.data.scenery import split_negatives
 from tracker.training.detector.alignment import Photo, aligned
@@ -38,13 +39,14 @@ def train_detector(
     negatives: Sequence[Path],
     aligner: Model,
     run: Run,
-    start: ModelFile | None = None,
+    start: Path | None = None,
 ) -> ModelFile:
     """`aligner` moves the boxes to its own crops. Training goes on from `start`, if given."""
     torch.manual_seed(run.seed)
     net = DetectorNet()
+    finder = NetFinder(start) if start else None
     if start:
-        load_weights(net, start)
+        load_weights(net, read_model_file(start))
     net.to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
     splits = [split_photos(photos) for photos in sets]
     empty = [
@@ -52,6 +54,8 @@ def train_detector(
         for picture in split_negatives(negatives)[0]
     ]
     scenes = Scenes([aligned(train or held, aligner, run) for train, held in splits], empty)
+    if finder:
+        scenes.dwell_on_mistakes(finder, run)
     unseen = Scenes([aligned(held or train, aligner, run) for train, held in splits])
 
     def draw(source: Scenes, count: int, rng: np.random.Generator) -> list[Photo]:
