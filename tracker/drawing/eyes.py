@@ -30,6 +30,6 @@ def irises_and_gaze(canvas: Canvas, placed: PlacedFace) -> Iterator[Mark]:
     ray = projected(face.pose, face.gaze.direction.tolist(), RAY_LENGTH * extent)
     figure = np.concatenate([IRIS_RADIUS * extent * _RING, [(0, 0), ray]])
     points = canvas.placed((face.irises[:, None] + figure).reshape(-1, 2))
-    opacity = 0.35 + 0.65 * face.gaze.confidence
-    yield Strokes(points, _LEVELS, _LINKS, DARK, 0.55 * placed.dot, 0.4 * opacity)
-    yield Strokes(points, _LEVELS, _LINKS, GAZE_COLOUR, 0.35 * placed.dot, opacity)
+    opacity, width = 0.5 + 0.5 * face.gaze.confidence, max(0.4 * placed.dot, 0.6)
+    yield Strokes(points, _LEVELS, _LINKS, DARK, 1.6 * width, 0.5 * opacity)
+    yield Strokes(points, _LEVELS, _LINKS, GAZE_COLOUR, width, opacity)
