@@ -1,6 +1,6 @@
 """Trains the expression net."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -16,10 +16,10 @@ from tracker.model_file import ModelFile
 from tracker.training.details import augment
 from tracker.training.details.corpus import Example
 from tracker.training.details.expression_faces import MOUTH, ZOOM, labelled_faces
-from tracker.training.details.network import Body, dense, exported, optimisers
+from tracker.training.details.network import Body, dense, exported, train
 from tracker.training.net.augment import normalised
 from tracker.training.net.draws import Draws
-from tracker.training.neural.loop import Schedule, optimise
+from tracker.training.neural.loop import Schedule
 from tracker.training.neural.weights import stored_weights
 from tracker.training.run import Run
 
@@ -50,20 +50,11 @@ def train_expression(
     faces["points"] -= mean
     weights, net = faces["weights"] * ~faces["held_out"], ExpressionModule()
 
-    def begin_leg(_: np.random.Generator) -> Callable[[], Tensor]:
-        drawn = torch.multinomial(weights, BATCH * (schedule.steps // schedule.legs + 1), True)
-        batches = iter(drawn.split(BATCH))
-        return lambda: _loss(net, *_batch(faces, next(batches), textures))
+    def loss(chosen: Tensor) -> Tensor:
+        return _loss(net, *_batch(faces, chosen, textures))
 
     schedule = Schedule("expression", run.scaled(STEPS), run.scaled(LEGS))
-    optimise(
-        net,
-        optimisers(net),
-        schedule,
-        run,
-        begin_leg=begin_leg,
-        validate=lambda: _validation(net, faces),
-    )
+    train(net, schedule, run, weights, BATCH, loss=loss, validate=lambda: _validation(net, faces))
     halves, *_ = _batch(faces, torch.multinomial(weights, 256, True), textures)
     hidden = dense(net.hidden)
     hidden[:, -1] -= hidden[:, FEATURES:-1] @ mean.flatten().numpy()

@@ -1,8 +1,7 @@
 """Trains the eye net."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -14,10 +13,10 @@ from tracker.model_file import ModelFile
 from tracker.training.details import augment
 from tracker.training.details.corpus import Example
 from tracker.training.details.eye_labels import LOWER_LID, UPPER_LID, ZOOM, labelled_eyes
-from tracker.training.details.network import Body, dense, exported, optimisers
+from tracker.training.details.network import Body, dense, exported, train
 from tracker.training.net.augment import normalised
 from tracker.training.net.draws import Draws
-from tracker.training.neural.loop import Schedule, optimise
+from tracker.training.neural.loop import Schedule
 from tracker.training.neural.weights import stored_weights
 from tracker.training.run import Run
 
@@ -42,20 +41,11 @@ def train_eyes(examples: Sequence[Example], textures: Tensor, run: Run) -> Model
     eyes = {name: torch.tensor(array) for name, array in stored.items()}
     weights, net = eyes["weights"] * ~eyes["held_out"], EyeModule()
 
-    def begin_leg(_: np.random.Generator) -> Callable[[], Tensor]:
-        drawn = torch.multinomial(weights, BATCH * (schedule.steps // schedule.legs + 1), True)
-        batches = iter(drawn.split(BATCH))
-        return lambda: _loss(net, *_batch(eyes, next(batches), textures))
+    def loss(chosen: Tensor) -> Tensor:
+        return _loss(net, *_batch(eyes, chosen, textures))
 
     schedule = Schedule("eyes", run.scaled(STEPS), run.scaled(LEGS))
-    optimise(
-        net,
-        optimisers(net),
-        schedule,
-        run,
-        begin_leg=begin_leg,
-        validate=lambda: _validation(net, eyes),
-    )
+    train(net, schedule, run, weights, BATCH, loss=loss, validate=lambda: _validation(net, eyes))
     crops, *_ = _batch(eyes, torch.multinomial(weights, 512, True), textures)
     arrays = {"graph": exported(net.body, crops), "head": dense(net.head)} | stored_weights(net)
     return ModelFile("eyes", {"seed": run.seed, "effort": run.effort}, arrays)

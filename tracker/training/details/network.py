@@ -1,6 +1,7 @@
 """The body that both nets share, how it is optimised, and how it is shipped."""
 
 import copy
+from collections.abc import Callable
 from typing import cast
 
 import numpy as np
@@ -10,8 +11,10 @@ from torch import Tensor, nn
 from tracker.details.crops import TILE
 from tracker.details.net import FEATURES
 from tracker.training.neural.layers import conv, tiled_stem
+from tracker.training.neural.loop import Schedule, optimise
 from tracker.training.neural.muon import ConvolutionMuon
 from tracker.training.neural.quantisation import quantised
+from tracker.training.run import Run
 
 
 class Body(nn.Module):
@@ -61,7 +64,27 @@ def dense(layer: nn.Linear) -> np.ndarray:
     return torch.column_stack([layer.weight, layer.bias]).detach().numpy()
 
 
-def optimisers(net: nn.Module) -> list[torch.optim.Optimizer]:
+def train(
+    net: nn.Module,
+    schedule: Schedule,
+    run: Run,
+    weights: Tensor,
+    batch: int,
+    *,
+    loss: Callable[[Tensor], Tensor],
+    validate: Callable[[], str],
+) -> None:
+    """`loss` is given the numbers of `batch` examples, drawn in proportion to their `weights`."""
+
+    def begin_leg(_: np.random.Generator) -> Callable[[], Tensor]:
+        drawn = torch.multinomial(weights, batch * (schedule.steps // schedule.legs + 1), True)
+        batches = iter(drawn.split(batch))
+        return lambda: loss(next(batches))
+
+    optimise(net, _optimisers(net), schedule, run, begin_leg=begin_leg, validate=validate)
+
+
+def _optimisers(net: nn.Module) -> list[torch.optim.Optimizer]:
     kernels = [weight for weight in net.parameters() if weight.ndim == 4]
     others = [weight for weight in net.parameters() if weight.ndim < 4]
     return [
