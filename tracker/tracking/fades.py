@@ -123,7 +123,7 @@ def _sample(pixels: np.ndarray, box: tuple, columns: np.ndarray, thumbnail: np.n
             a, b = columns[2 * column], columns[2 * column + 1]
             value = upper[a, channel] + upper[b, channel] + lower[a, channel] + lower[b, channel]
             thumbnail[row * SIDE + column] = value
-            total += np.int32(value)
+            total += int(value)
     mean = np.int16(total // (SIDE * SIDE))
     for i in range(SIDE * SIDE):
         thumbnail[i] -= mean
