@@ -8,7 +8,8 @@ from statistics import median
 import numpy as np
 
 from tracker import Tracker, open_camera
-from tracker.markup import lid_opening
+
+BLINK = ("eyeBlinkLeft", "eyeBlinkRight")
 
 
 class Dips:
@@ -36,12 +37,11 @@ class Dips:
 def main(source: str = "0") -> None:
     tracker = Tracker(max_faces=1)
     tracker.warm_up()
-    # In logarithms, a depth of 0.35 is a fall of 30%, however wide this person's eyes are.
-    blinks, nods = Dips(depth=0.35, longest=0.7), Dips(depth=6, longest=1.2)
+    blinks, nods = Dips(depth=0.4, longest=0.7), Dips(depth=6, longest=1.2)
     with suppress(KeyboardInterrupt), open_camera(source) as camera:
         for frame in camera:
             for face in tracker.update(frame, frame.time):
-                if blinks.add(np.log(lid_opening(face.points) + 1e-3), frame.time):
+                if blinks.add(-np.mean([face.expression[name] for name in BLINK]), frame.time):
                     print(f"{frame.time:6.2f} s  blink")
                 if nods.add(-face.pose.pitch, frame.time):
                     print(f"{frame.time:6.2f} s  nod")

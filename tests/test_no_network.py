@@ -19,6 +19,7 @@ USES = {
     "live": ["live clip.avi --no-window --record a.mp4 --csv a.csv"],
     "track": ["track clip.avi a.png -o out --report --format parquet --jobs 2"],
     "draw": ["track a.png -o out --no-overlay --model ferns", "draw a.png out/a.csv"],
+    "summarise": ["track clip.avi -o out --no-overlay", "summarise out --report"],
     "evaluate": ["evaluate ."],
     "train": ["train . --model ferns --effort 0.001 -o model.npz"],
 }

@@ -36,6 +36,8 @@ BOX_SCORES = (0.25, 0.4, 0.55, 0.7, DOUBTFUL_BOX, 0.9)
 # ...the glance must give these log odds, and the fit these scores.
 GLANCE_ODDS = (-0.5, -1.5, -2.5, -3.0, -3.5, -3.5)
 FIT_SCORES = (0.92, 0.85, 0.72, 0.5, 0.35, 0.2)
+# A video shows a face, and any pattern like one, again and again, so it asks for more.
+QUICK_FIT_SCORES = (0.98, 0.97, 0.95, 0.92, 0.88, 0.7)
 # After a fit with this score, a box is not tried at its other rolls.
 CERTAIN = 0.98
 # The least score that bears out a guess that the picture is squeezed.
@@ -44,6 +46,7 @@ UNSQUEEZED = 0.9
 SIZE_SLACK = 0.8
 # A fit from a bare box with a lower score is tried again at other rolls.
 SURE, OTHER_ROLLS = 0.95, (60, -60, 120, -120, 180)
+TILTED_ODDS = 10
 
 
 class Fitter:
@@ -87,26 +90,32 @@ class Fitter:
     def photo_fits(self, picture: Picture, thorough: bool = False) -> list[Fit]:
         """The faces of a photo, the largest first."""
         min_face = self.min_face or default_min_face(PHOTO, picture.size)
-        return self.find(
-            picture, Search(max(min_face / 2, LEAST_MIN_FACE) if thorough else min_face)
-        )
+        if thorough:
+            min_face = max(min_face / 2, LEAST_MIN_FACE)
+        return self.find(picture, Search(min_face))
 
     def find(self, picture: Picture, search: Search, known: Sequence[Box] = ()) -> list[Fit]:
         """The faces that are none of the `known` ones, the largest first."""
         candidates = self.finder.find(picture, search)
         taken = np.array([*known, *(each.box for each in candidates)], np.float32)
+        least_side = SIZE_SLACK * min(self.min_face or 0, search.min_face)
+        fit_scores = QUICK_FIT_SCORES if search.quick and not search.window else FIT_SCORES
         fits: list[Fit] = []
         for candidate in candidates:
             count = len(known) + len(fits)
             if best_iou(candidate.box, taken[:count]) > KNOWN_FACE:
                 continue
-            fit = self._verified(picture, candidate)
-            if fit and best_iou(box := bounds(fit.points), taken[:count]) <= SAME_FACE:
+            fit = self._verified(picture, candidate, fit_scores)
+            if fit is None or side(box := bounds(fit.points)) < least_side:
+                continue
+            if best_iou(box, taken[:count]) <= SAME_FACE:
                 taken[count] = box
                 fits.append(self.detailed(picture, fit))
         return sorted(fits, key=lambda fit: -side(bounds(fit.points)))
 
-    def _verified(self, picture: Picture, candidate: Candidate) -> Fit | None:
+    def _verified(
+        self, picture: Picture, candidate: Candidate, fit_scores: Sequence[float]
+    ) -> Fit | None:
         """The best fit to a candidate, if that is a face."""
         box, score, rolls = candidate
         best: Fit | None = None
@@ -120,9 +129,7 @@ class Fitter:
         if best is None:
             return None
         best = self._unsqueezed(picture, best)
-        if best.score < np.interp(score, BOX_SCORES, FIT_SCORES):
-            return None
-        return best if side(bounds(best.points)) >= SIZE_SLACK * (self.min_face or 0) else None
+        return best if best.score >= np.interp(score, BOX_SCORES, fit_scores) else None
 
     def _unsqueezed(self, picture: Picture, fit: Fit) -> Fit:
         """`fit`; or, if the face looks squeezed, a surer one in the picture made wider."""
@@ -142,8 +149,8 @@ class Fitter:
         turned = (
             self.model.start(picture, box, math.radians(roll), self.explain) for roll in OTHER_ROLLS
         )
-        best = max(turned, key=lambda fit: fit.score)
-        return self.detailed(picture, best if best.score > SURE else upright)
+        better = (fit for fit in turned if fit.score > SURE or _is_a_surer_tilt(fit, upright))
+        return self.detailed(picture, max(better, key=lambda fit: fit.score, default=upright))
 
     def follow(self, picture: Picture, previous: Fit, seed: np.ndarray) -> Fit:
         """Fit the face of `previous` again, from where its points are expected."""
@@ -159,18 +166,20 @@ class Fitter:
 
     def face(self, number: int, fit: Fit, measures: Measures, picture: Picture) -> Face:
         """The `Face` of a fit, with `measures` for its own, which may have been smoothed."""
-        points, reading = measures
-        pose, points_3d = estimate_head(
-            points, fit.confidence, self.camera, *picture.size, picture.pixel_aspect
-        )
+        (points, reading), aspect = measures, picture.pixel_aspect * fit.stretch
+        pose, points_3d = estimate_head(points, fit.confidence, self.camera, *picture.size, aspect)
         # The fit's own arrays stay writable: numba would compile anew for read-only ones.
         arrays = points.copy(), fit.confidence.copy(), fit.visibility.copy()
         details: tuple[Any, ...] = ()
         if reading is not None:
-            details = details_of(
-                reading, points, picture.pixel_aspect * fit.stretch, pose, points_3d
-            )
+            details = details_of(reading, points, aspect, pose, points_3d)
         return Face(number, *arrays, fit.score, fit.mode, pose, fit.evidence, points_3d, *details)
+
+
+def _is_a_surer_tilt(fit: Fit, upright: Fit) -> bool:
+    """Tilted faces are common, so such a fit need not be sure, only far likelier than `upright`."""
+    is_likelier = fit.score * (1 - upright.score) > TILTED_ODDS * upright.score * (1 - fit.score)
+    return is_likelier and fit.score > 0.5 and math.cos(roll_of(fit.points, 1.0)) > 0.5
 
 
 def _as_fitted(picture: Picture, fit: Fit) -> Picture:

@@ -35,10 +35,11 @@ class Landmarker:
         details: bool = True,
     ) -> None:
         self.fitter = Fitter(model, detector, camera, min_face, explain, details)
-        self._idle = [self.fitter]
+        self._idle: list[Fitter] = []
+        """Twins of `fitter`, which is itself never lent, since a copy may share it."""
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"fitter": self.fitter, "_idle": [self.fitter]}
+        return vars(self) | {"_idle": []}
 
     def detect(self, image: np.ndarray | Picture, *, thorough: bool = False) -> list[Face]:
         """The faces, the largest first. `thorough` halves the smallest face that is sought."""

@@ -13,7 +13,8 @@ from tracker.detection import pyramid
 from tracker.detection.detector import Search
 from tracker.detection.loading import DEFAULT_FILE, load_detector
 from tracker.detection.nms import weighted_nms
-from tracker.geometry import iou
+from tracker.face import bounds
+from tracker.geometry import iou, middle, side
 from tracker.media.frame import ArrayFrame
 from tracker.model_file import locate, read_model_file
 from tracker.picture import as_picture
@@ -47,7 +48,9 @@ def test_a_face_is_found_at_any_roll(landmarker, portrait, points, degrees):
     (face,) = landmarker.detect(image)
     assert point_errors(face.points, points @ turn[:, :2].T + turn[:, 2]).mean() < 0.03
     best = landmarker.fitter.finder.find(as_picture(image), Search(24))[0]
-    assert iou(best.box, face.box) > 0.6
+    # The box keeps the upright size, while the bounds of turned points grow.
+    assert math.dist(middle(best.box), middle(face.box)) < 0.15 * side(face.box)
+    assert side(best.box) == pytest.approx(0.8 * side(bounds(points)), rel=0.25)
     assert math.cos(best.rolls[0] + math.radians(degrees)) > 0.9
 
 
@@ -74,6 +77,11 @@ def test_small_faces_are_found_beside_a_large_one(landmarker, portrait):
 
 def test_thorough_halves_the_smallest_face(landmarker, portrait):
     image = with_heads(portrait, (4000, 4000), 32, [(1500, 700)])
+    assert [len(landmarker.detect(image, thorough=t)) for t in (False, True)] == [0, 1]
+
+
+def test_thorough_halves_a_given_min_face_too(portrait):
+    image, landmarker = with_heads(portrait, (640, 480), 40, [(99, 99)]), Landmarker(min_face=70)
     assert [len(landmarker.detect(image, thorough=t)) for t in (False, True)] == [0, 1]
 
 

@@ -23,6 +23,8 @@ def colour_at(picture, point):
 @pytest.mark.parametrize("shape", [(480, 640), (480, 640, 1), (480, 640, 3), (480, 640, 4)])
 def test_any_image_gives_the_same_new_bgr_picture(shape):
     image = np.full(shape, 90, np.uint8)
+    if shape[2:] == (4,):
+        image[..., 3] = 255
     image.setflags(write=False)
     picture = draw(image[:, ::-1], [make_face()])
     assert np.array_equal(picture, draw(GREY, [make_face()]))

@@ -249,6 +249,15 @@ def test_a_person_who_has_moved_keeps_the_place_while_sitting_still(head, strang
     assert middles(Tracker(max_faces=1), images) == pytest.approx(115, abs=12)
 
 
+def test_someone_tracked_earlier_does_not_take_a_hidden_subjects_place(head, stranger):
+    def frame(n):
+        earlier, subject = n < 10 or n > 90, n > 20 and not 100 < n < 125
+        return scene(*[(head, 110 + n % 9)] * earlier, *[swaying(stranger, n)] * subject)
+
+    x = middles(Tracker(max_faces=1), [frame(n) for n in range(145)])
+    assert not x[102:125].any() and (x[138:] > 300).all()
+
+
 def test_one_poster_does_not_displace_another(head, stranger):
     assert ids(Tracker(max_faces=1), [scene((head, 110), (stranger, 400))] * 100) == [[0]] * 100
 
@@ -345,7 +354,6 @@ def test_in_a_file_the_frames_ahead_steady_the_points_further(head):
     ("name", "frames_per_id"),
     [
         ("low_light.wmv", [88]),
-        ("profile_turn.avi", [285]),
         ("skull_print.mkv", [65]),
         ("face_then_none.mov", [72]),
         ("no_face.mp4", []),
@@ -361,6 +369,13 @@ def test_real_clips(data, name, frames_per_id):
     assert sorted(np.bincount(found) if found else []) == pytest.approx(
         sorted(frames_per_id), rel=0.02
     )
+
+
+def test_a_face_is_held_through_profile(data):
+    """A portrait hangs in the background, and may be found too."""
+    tracked = track_now(Tracker(), open_video(data / "video" / "profile_turn.avi"))
+    found = [face.id for _, faces in tracked for face in faces if face.box.right > 80]
+    assert found == [0] * 285
 
 
 def test_lids_close_on_real_blinks(data):

@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Sequence
+from numbers import Real
 
 from tracker.detection.detector import Candidate, Detection, Detector, Search
 from tracker.errors import InputError
@@ -25,6 +26,6 @@ class Adapter:
 def _checked(detection: Detection) -> Candidate:
     box, score, roll = detection
     corners = checked_box(box, "a detector's box")
-    if not (math.isfinite(score) and math.isfinite(roll)):
+    if not all(isinstance(value, Real) and math.isfinite(value) for value in (score, roll)):
         raise InputError(f"a detector gave the box {box} a score of {score} and a roll of {roll}")
     return Candidate(corners, score, (math.radians(roll),))

@@ -21,7 +21,7 @@ NAMED: dict[str, Callable[[], Finder]] = {
 
 
 def load_detector(choice: DetectorChoice) -> Finder:
-    if isinstance(choice, Detector):
+    if isinstance(choice, Detector) and not isinstance(choice, type):
         return Adapter(choice)
     if isinstance(choice, str) and choice in NAMED:
         return NAMED[choice]()

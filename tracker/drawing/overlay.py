@@ -12,7 +12,7 @@ from tracker.drawing.layers import landmarks, legend, name_tag, pose_axes
 from tracker.drawing.marks import Mark
 from tracker.errors import InputError
 from tracker.face import Face
-from tracker.picture import Rectangle, as_bgr, checked_image
+from tracker.picture import Picture, Rectangle, as_bgr, checked_image
 
 
 def standard_layers(
@@ -29,7 +29,7 @@ def standard_layers(
 
 
 def draw(
-    image: np.ndarray,
+    image: np.ndarray | Picture,
     faces: Iterable[Face],
     *,
     fps: float | None = None,
@@ -44,7 +44,7 @@ def draw(
     """
     if not isinstance(faces, Iterable):
         raise InputError(f"faces must be a list of Face, not {type(faces).__name__}")
-    picture = bgr_copy(image)
+    picture = bgr_copy(image.image if isinstance(image, Picture) else image)
     size = picture.shape[1], picture.shape[0]
     layers = standard_layers(axes, labels, names)
     Overlay(Canvas(size), faces, layers, fps=fps, with_legend=labels).paint(picture)

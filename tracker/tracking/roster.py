@@ -62,7 +62,7 @@ class Roster:
         if track.state is State.TENTATIVE:
             return self.delete(track)
         self._take_out(track)
-        track.state = State.LOST
+        track.state, track.is_awaited = State.LOST, True
         if track.fades.is_fading(track.seen):
             # A mix of two people would give this one's id to the other.
             track.gallery.forget(since=track.seen - Seconds.LONGEST_FADE)
@@ -74,6 +74,12 @@ class Roster:
             self.delete(self.lost[0])
         for gone in self.lost[-Count.WATCHED - 1 : -Count.WATCHED]:
             gone.fades = FadeDetector()
+
+    def displace(self, track: Track) -> None:
+        """Take a track's place among `max_faces` away. It keeps its id for when there is room."""
+        self.lose(track)
+        if track.state is not State.DELETED:
+            track.state, track.is_awaited = State.CUT_OFF, False
 
     def revive(self, track: Track, fit: Fit, now: float) -> None:
         track.restart(fit, now)
@@ -97,7 +103,7 @@ class Roster:
         for track in self.live[:]:
             self.lose(track)
         for track in self.lost:
-            track.state = State.CUT_OFF
+            track.state, track.is_awaited = State.CUT_OFF, False
 
     def watch_fades(self, picture: Picture, now: float) -> bool:
         """Follow the cross-fades that have ended tracks. Whether one of them is over just now."""
@@ -179,7 +185,7 @@ class Roster:
         """For how many lost faces a place among `max_faces` is kept against this one."""
         box = bounds(fit.points)
         return sum(
-            track.state is State.LOST and track.distance(box, now) > Distance.SAME_PLACE
+            track.is_awaited and track.distance(box, now) > Distance.SAME_PLACE
             for track in self.lost_since(now - Seconds.RESERVED)
         )
 

@@ -32,7 +32,7 @@ class State(Enum):
     TENTATIVE = auto()
     """Followed, but with no id yet, and not reported. Leads to CONFIRMED or DELETED."""
     CONFIRMED = auto()
-    """Followed and reported. Leads to LOST, or in a cross-fade to CUT_OFF."""
+    """Followed and reported. Leads to LOST, or to CUT_OFF in a cross-fade or if displaced."""
     LOST = auto()
     """Out of sight. Leads to CONFIRMED, CUT_OFF or DELETED."""
     CUT_OFF = auto()
@@ -51,6 +51,8 @@ class Track:
     """Given when the track is first confirmed."""
     companions: set[int]
     """The ids in view at that time, which are surely other people's."""
+    is_awaited: bool
+    """Once it is lost: whether its place among `max_faces` is kept for a while."""
 
     def __init__(self, fit: Fit, signature: np.ndarray, picture: Picture, now: float) -> None:
         self.state = State.TENTATIVE

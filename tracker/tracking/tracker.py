@@ -91,8 +91,9 @@ class Tracker:
         tracks = self.step(picture, time)
         return [self.fitter.face(n, t.fit, t.measures, picture) for n, t in tracks]
 
-    def photo(self, picture: Picture) -> list[Face]:
+    def photo(self, image: np.ndarray | Picture) -> list[Face]:
         """The faces that this tracker would take up in a picture that stands alone."""
+        picture = as_picture(image)
         fits = self.fitter.photo_fits(picture)
         wanted = [fit for fit in fits if is_centred_in(self.region, fit.points)][: self.max_faces]
         return [self.fitter.face(n, fit, fit.measures, picture) for n, fit in enumerate(wanted)]
@@ -173,22 +174,28 @@ class Tracker:
             # A person who comes back need not wait for a poster's probation to end.
             if self._is_full() and not known.liveness.is_still(now):
                 for poster in roster.still(now)[:1]:
-                    roster.delete(poster)
-            if self._is_full():
+                    roster.displace(poster)
+            # Someone long gone must not take the place of a subject who is hidden for a moment.
+            is_awaited = known.is_awaited and now - known.seen < Seconds.RESERVED
+            if self._is_full() or not (is_awaited or self._has_room_for(fit)):
                 return False
             roster.revive(known, fit, now)
-        elif strangers and is_centred_in(self.region, fit.points):
-            if self.max_faces and len(roster.live) + roster.reserved(fit, now) >= self.max_faces:
+        elif strangers and fit.score >= Score.START and is_centred_in(self.region, fit.points):
+            if not self._has_room_for(fit):
                 return False
             roster.add(Track(fit, signature, picture, now), signature, now)
         return True
+
+    def _has_room_for(self, fit: Fit) -> bool:
+        roster, most = self._roster, self.max_faces
+        return most is None or len(roster.live) + roster.reserved(fit, self._clock.now) < most
 
     def _replace_poster(self, fit: Fit, picture: Picture) -> None:
         """Give the place of a face that has had its time to move, and has not, to one that has."""
         now, roster = self._clock.now, self._roster
         posters = [track for track in roster.still(now) if now - track.born > Seconds.PROBATION]
         if posters and self._is_full() and not roster.reserved(fit, now):
-            roster.delete(posters[0])
+            roster.displace(posters[0])
             self._admit(fit, picture)
 
 

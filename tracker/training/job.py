@@ -125,6 +125,5 @@ def _train(
 
     # Their matrices are small, and they run threads of their own.
     with threadpool_limits(1):
-        return (train_ferns if kind == "ferns" else train_lgbp)(
-            training, validation, run, negatives
-        )
+        trainer = {"ferns": train_ferns, "lgbp": train_lgbp}[kind]
+        return trainer(training, validation, run, negatives)

@@ -1,1 +1,1 @@
-"""Training of `default`: the only code that needs PyTorch."""
+"""Training of `default`, whose method is `learned`. It needs PyTorch."""
