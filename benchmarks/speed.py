@@ -80,14 +80,15 @@ def one_face(data: Path, _: str) -> None:
     def rows(name: str, frames: Frames):
         tracker = Tracker(max_faces=1)
         boxed = [(image, tracker.update(image, at)[0].box) for image, at in frames]
-        models = ("default", "ferns", "lgbp")
+        models = [("default", True), ("default", False), ("ferns", False), ("lgbp", False)]
         mediapipe, dlib, *times = by_turns(
             theirs(data, frames),
             lambda: milliseconds(predictor, boxed),
-            *(ours(frames, model=model, max_faces=1) for model in models),
+            *(ours(frames, model=m, max_faces=1, details=details) for m, details in models),
         )
-        for model, own in zip(models, times, strict=True):
-            yield name, model, own, mediapipe, mediapipe / own, dlib, dlib / own
+        for (model, details), own in zip(models, times, strict=True):
+            label = f"`{model}`" + ", with details" * details
+            yield name, label, own, mediapipe, mediapipe / own, dlib, dlib / own
 
     header = (
         "Clip",

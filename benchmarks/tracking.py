@@ -259,7 +259,7 @@ def pick_up(data: Path, model: str) -> None:
             np.inf,
         )
 
-    def row(size: int, width: int, height: int, limit: float):
+    def row(size: int, width: int, height: int, limit: float = 0.5):
         waits = np.array([wait(face, size, width, height) for face in faces])
         return (
             f"{size} px in {width} x {height}",
@@ -272,7 +272,7 @@ def pick_up(data: Path, model: str) -> None:
         np.random.default_rng(0),
         report_sets(data)["common"][::14],
     )
-    cases = ((96, 640, 480, 0.3), (216, 1920, 1080, 0.3), (40, 640, 480, 2), (40, 1920, 1080, 2))
+    cases = [(size, 640, 480) for size in (24, 96, 230)] + [(s, 1920, 1080) for s in (40, 216)]
     table(("A face enters", "Median wait, s", "Picked up"), (row(*case) for case in cases))
 
 

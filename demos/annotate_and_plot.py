@@ -17,7 +17,7 @@ annotated, plot = folder / f"{source.stem}.annotated.mp4", folder / f"{source.st
 tracker, writer, people = Tracker(), None, defaultdict(list)
 with open_video(source) as video:
     for frame in video:
-        faces = tracker.update(frame.image, frame.time)
+        faces = tracker.update(frame, frame.time)
         codec = cv2.VideoWriter.fourcc(*"mp4v")
         writer = writer or cv2.VideoWriter(str(annotated), codec, video.rate, frame.size)
         writer.write(draw(frame.image, faces))

@@ -10,7 +10,7 @@ tracker = Tracker()
 tracker.warm_up()
 with open_camera(sys.argv[1] if len(sys.argv) > 1 else 0) as camera:
     for frame in camera:
-        faces = tracker.update(frame.image, frame.time)
+        faces = tracker.update(frame, frame.time)
         cv2.imshow("faces", draw(frame.image, faces))
         if cv2.waitKey(1) == ord("q"):
             break
