@@ -69,7 +69,7 @@ def test_a_users_detector_runs_when_ours_would(detections):
         return np.flatnonzero(np.diff(counts, prepend=0)).tolist()
 
     assert frames_searched(Tracker(detector=Blind())) == frames_searched(Tracker())
-    assert frames_searched(Tracker()) == [0, 11, 22, 33, 44, 55]
+    assert frames_searched(Tracker()) == [0, 13, 26, 39, 52]
 
 
 @pytest.mark.parametrize("fps", [10, 25, 60])
@@ -325,11 +325,11 @@ def frames_of(images):
 
 
 def test_in_a_file_a_new_track_reaches_back_to_where_the_face_came_in(head):
-    images = [scene()] * 13 + [scene((head, 320))] * 20
+    images = [scene()] * 15 + [scene((head, 320))] * 20
     live, ahead = (
         [len(f) for _, f in way(Tracker(), frames_of(images))] for way in (track_now, track_ahead)
     )
-    assert ahead == [0] * 13 + [1] * 20 != live
+    assert ahead == [0] * 15 + [1] * 20 != live
 
 
 def test_in_a_file_the_frames_ahead_steady_the_points_further(head):

@@ -38,7 +38,7 @@ def _scaled(pixels: np.ndarray, across: float, down: float) -> np.ndarray:
 def _snapped(length: float) -> int:
     """A side in whole pixels. A little over a multiple, it would cost a whole row of padding."""
     over = length % MULTIPLE
-    return max(round(length - over if over < 0.05 * length and over < 20 else length), 1)
+    return max(round(length - over if over < min(0.06 * length, 24) else length), 1)
 
 
 def _brightened(grey: np.ndarray) -> np.ndarray:

@@ -18,7 +18,7 @@ class Score:
 
 
 class Seconds:
-    SEARCH = 0.37
+    SEARCH = 0.44
     """The longest wait between searches for new faces."""
     INITIALIZATION_DELAY = 0.1
     """How long a track stays tentative."""
