@@ -32,12 +32,12 @@ KNOWN_FACE = 0.35
 # A box with a lower score gets a glance before a fit is spent on it.
 DOUBTFUL_BOX = 0.8
 # The detector and the model vouch for a new face together. For these scores of its box...
-BOX_SCORES = (0.25, 0.4, 0.55, 0.7, DOUBTFUL_BOX, 0.9)
+BOX_SCORES = (0.25, 0.4, 0.55, 0.7, DOUBTFUL_BOX, 0.9, 0.97)
 # ...the glance must give these log odds, and the fit these scores.
-GLANCE_ODDS = (-0.5, -1.5, -2.5, -3.0, -3.5, -3.5)
-FIT_SCORES = (0.92, 0.85, 0.72, 0.5, 0.35, 0.2)
+GLANCE_ODDS = (-0.5, -1.5, -2.5, -3.0, -3.5, -3.5, -3.5)
+FIT_SCORES = (0.92, 0.85, 0.72, 0.5, 0.35, 0.2, 0.2)
 # A video shows a face, and any pattern like one, again and again, so it asks for more.
-QUICK_FIT_SCORES = (0.98, 0.97, 0.95, 0.92, 0.88, 0.7)
+QUICK_FIT_SCORES = (0.98, 0.97, 0.95, 0.92, 0.88, 0.7, 0.55)
 # After a fit with this score, a box is not tried at its other rolls.
 CERTAIN = 0.98
 # The least score that bears out a guess that the picture is squeezed.

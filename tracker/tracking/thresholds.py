@@ -5,10 +5,8 @@ class Score:
     """Least values of a fit's `score`."""
 
     CONFIRM_AT_ONCE = 0.85
-    START = 0.7
-    """For a new track."""
     CONFIRM = 0.55
-    """After `Seconds.INITIALIZATION_DELAY`; also to take a lost track up again."""
+    """After `Seconds.INITIALIZATION_DELAY`; also to start a track, or take one up again."""
     KEEP_TENTATIVE = 0.35
     KEEP_CONFIRMED = 0.15
     KEEP_ON_AVERAGE = 0.35

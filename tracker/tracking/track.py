@@ -107,7 +107,8 @@ class Track:
         if not self._was_plain:
             self.gallery.glimpse = signature
             return True
-        if changed and was_plain:
+        # To a model that cannot tell what is hidden, a passing hand is a change in plain view.
+        if changed and was_plain and not math.isnan(fit.visibility[0]):
             sudden = calm and now - self.seen < Seconds.SUDDEN
             least = Similarity.NEARBY if sudden else Similarity.STRANGER
         else:

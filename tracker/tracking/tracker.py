@@ -180,7 +180,7 @@ class Tracker:
             if self._is_full() or not (is_awaited or self._has_room_for(fit)):
                 return False
             roster.revive(known, fit, now)
-        elif strangers and fit.score >= Score.START and is_centred_in(self.region, fit.points):
+        elif strangers and fit.score >= Score.CONFIRM and is_centred_in(self.region, fit.points):
             if not self._has_room_for(fit):
                 return False
             roster.add(Track(fit, signature, picture, now), signature, now)
