@@ -46,6 +46,7 @@ UNSQUEEZED = 0.9
 SIZE_SLACK = 0.8
 # A fit from a bare box with a lower score is tried again at other rolls.
 SURE, OTHER_ROLLS = 0.95, (60, -60, 120, -120, 180)
+# One that ends up merely tilted need not be sure, if it has this many times the upright's odds.
 TILTED_ODDS = 10
 
 
@@ -149,7 +150,7 @@ class Fitter:
         turned = (
             self.model.start(picture, box, math.radians(roll), self.explain) for roll in OTHER_ROLLS
         )
-        better = (fit for fit in turned if fit.score > SURE or _is_a_surer_tilt(fit, upright))
+        better = (fit for fit in turned if _beats_upright(fit, upright))
         return self.detailed(picture, max(better, key=lambda fit: fit.score, default=upright))
 
     def follow(self, picture: Picture, previous: Fit, seed: np.ndarray) -> Fit:
@@ -176,10 +177,13 @@ class Fitter:
         return Face(number, *arrays, fit.score, fit.mode, pose, fit.evidence, points_3d, *details)
 
 
-def _is_a_surer_tilt(fit: Fit, upright: Fit) -> bool:
-    """Tilted faces are common, so such a fit need not be sure, only far likelier than `upright`."""
+def _beats_upright(fit: Fit, upright: Fit) -> bool:
+    """Whether a fit from a turned start is sure of another roll, or far likelier at a tilt."""
+    roll = roll_of(fit.points, 1.0)
+    if fit.score > SURE and math.cos(roll - roll_of(upright.points, 1.0)) < 0.95:
+        return True
     is_likelier = fit.score * (1 - upright.score) > TILTED_ODDS * upright.score * (1 - fit.score)
-    return is_likelier and fit.score > 0.5 and math.cos(roll_of(fit.points, 1.0)) > 0.5
+    return is_likelier and fit.score > 0.5 and math.cos(roll) > 0.5
 
 
 def _as_fitted(picture: Picture, fit: Fit) -> Picture:
