@@ -13,7 +13,7 @@ from benchmarks.scenes import behind_a_star
 from tracker import Landmarker
 from tracker.face import bounds
 from tracker.geometry import side
-from tracker.markup import TOLERANCE, lip_opening
+from tracker.markup import lip_opening
 from tracker.shipped import LANDMARK_MODELS
 from tracker.training.data.datasets import Sample
 from tracker.training.data.scenery import split_negatives
@@ -35,14 +35,14 @@ def everyone(data: Path) -> list[Sample]:
 
 def models(data: Path, _: Landmarker) -> None:
     def row(model: str):
-        runs = [fitted(Landmarker(model), faces) for faces in report_sets(data).values()]
-        right = np.concatenate([errors for _, errors in runs]) <= TOLERANCE
-        confidence = np.array([fit.confidence for fits, _ in runs for fit in fits])
+        runs = [Evaluation.of(Landmarker(model), s, Run()) for s in report_sets(data).values()]
+        right = np.concatenate([run.right for run in runs])
+        confidence = np.array([fit.confidence for run in runs for fit in run.faces])
         constant = np.broadcast_to(right.mean(axis=0), right.shape)
         areas = (roc_auc_score(right.ravel(), c.ravel()) for c in (confidence, constant))
         return (
             model,
-            *(100 * e.mean() for _, e in runs),
+            *(100 * run.errors.mean() for run in runs),
             reliability(confidence, right).error,
             *areas,
         )

@@ -152,7 +152,8 @@ class Face:
     points: np.ndarray
     """float32 (68, 2): x then y, with pixel centres at whole numbers, in iBUG order."""
     confidence: np.ndarray
-    """(68,): probability of lying within 8% of the outer eye-corner distance of the truth."""
+    """(68,): probability of lying within 8% of the outer eye-corner distance of the truth, or of
+    0.55 of the face's size if that is more, as it is in profile."""
     visibility: np.ndarray
     """(68,): probability of not being covered, turned away or outside; NaN if unknown."""
     score: float

@@ -28,8 +28,10 @@ UPPER_LIDS, LOWER_LIDS = [37, 38, 43, 44], [41, 40, 47, 46]
 OPEN_CONTOURS = (JAW, RIGHT_BROW, LEFT_BROW, NOSE_BRIDGE, NOSE_BASE)
 CLOSED_CONTOURS = (RIGHT_EYE, LEFT_EYE, OUTER_LIPS, INNER_LIPS)
 
-# A point counts as right within this share of the outer eye-corner distance.
+# A point counts as right within this share of `tolerance_scale`.
 TOLERANCE = 0.08
+# A frontal face's eye distance is a little more than this share of its size.
+LEAST_SCALE = 0.55
 
 # Where each point goes when the picture is flipped left to right.
 MIRROR = np.array(
@@ -50,6 +52,11 @@ MIRROR = np.array(
 def eye_distance(points: np.ndarray) -> np.ndarray:
     """The distance between the outer eye corners of shapes (..., 68, 2)."""
     return np.linalg.norm(points[..., LEFT_EYE_OUTER, :] - points[..., RIGHT_EYE_OUTER, :], axis=-1)
+
+
+def tolerance_scale(points: np.ndarray) -> np.ndarray:
+    """The eye distance of shapes (..., 68, 2), or a share of their size: a profile has none."""
+    return np.maximum(eye_distance(points), LEAST_SCALE * np.ptp(points, axis=-2).max(axis=-1))
 
 
 def lip_opening(points: np.ndarray) -> np.ndarray:

@@ -31,6 +31,7 @@ def test_accuracy_on_300w(data, model):
         [*common.samples, *challenging.samples],
         [*common.faces, *challenging.faces],
         np.concatenate([common.errors, challenging.errors]),
+        np.concatenate([common.right, challenging.right]),
     )
     *errors, calibration = MEASURED[model]
     assert [100 * part.errors.mean() for part in (common, challenging)] == pytest.approx(

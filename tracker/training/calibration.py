@@ -4,13 +4,12 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from tracker.markup import TOLERANCE, eye_distance
-from tracker.training.evaluation.metrics import FAILURE, point_errors
+from tracker.training.evaluation.metrics import is_well_fitted, within_tolerance
 
 
 def calibrate_points(features: np.ndarray, points: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """The calibration of `confidence`, from features (n, 68, f) of fitted points (n, 68, 2)."""
-    return fit_calibration(features, point_errors(points, truth) <= TOLERANCE)
+    return fit_calibration(features, within_tolerance(points, truth))
 
 
 def calibrate_score(
@@ -19,13 +18,6 @@ def calibrate_score(
     """The calibration of `score`, from features (n, f) of fits to faces and (m, f) to none."""
     right = np.concatenate([is_well_fitted(points, truth), np.zeros(len(background), bool)])
     return fit_calibration(np.concatenate([features, background])[:, None], right[:, None])
-
-
-def is_well_fitted(points: np.ndarray, truth: np.ndarray, slack: float = 1.0) -> np.ndarray:
-    """What `score` is the probability of, for shapes (n, 68, 2)."""
-    # A profile's eye distance is next to nothing, so a frontal face's stands in for it.
-    unit = np.maximum(eye_distance(truth), 0.55 * np.ptp(truth, axis=1).max(axis=1))
-    return np.linalg.norm(points - truth, axis=-1).mean(axis=1) <= slack * FAILURE * unit
 
 
 def fit_calibration(features: np.ndarray, right: np.ndarray) -> np.ndarray:

@@ -25,11 +25,11 @@ from tracker.landmarks.model import Model
 from tracker.media.read.photo import read_photo
 from tracker.model_file import ModelFile
 from tracker.picture import ArrayPicture, Picture
-from tracker.training.calibration import fit_calibration, is_well_fitted
+from tracker.training.calibration import fit_calibration
 from tracker.training.data.boxes import BoxedPhoto
 from tracker.training.data.datasets import Sample
 from tracker.training.data.scenery import split_negatives
-from tracker.training.evaluation.metrics import starting_box
+from tracker.training.evaluation.metrics import is_well_fitted, starting_box
 from tracker.training.run import Run
 from tracker.training.synthetic.examples import Examples
 
@@ -107,7 +107,7 @@ def _labelled_cases(model: Model, examples: Examples, count: int, run: Run) -> I
             slack = factors[0]  # or a narrow face would be excused as a profile
         picture = ArrayPicture(crop)
         fit = model.start(picture, starting_box(truth, rng, 0.1), roll)
-        is_right = bool(is_well_fitted(fit.points[None], truth[None], slack)[0])
+        is_right = bool(is_well_fitted(fit.points, truth, slack))
         yield _case(model, picture, fit.memory, is_right)
     for crop in examples.backgrounds(count // 6):
         picture = ArrayPicture(crop)

@@ -8,7 +8,7 @@ import numpy as np
 from tracker.kernel import single, subkernel
 from tracker.landmarks.confidence import probability
 from tracker.landmarks.lear.evidence import ERROR, SPREAD, VISIBLE, X, Y
-from tracker.markup import LEFT_EYE_OUTER, POINTS, RIGHT_EYE_OUTER
+from tracker.markup import LEAST_SCALE, LEFT_EYE_OUTER, POINTS, RIGHT_EYE_OUTER
 
 POINT_FEATURES = 7
 FACE_FEATURES = 4
@@ -38,14 +38,26 @@ def features_of(estimates: np.ndarray, residuals: np.ndarray, face_margin: float
         points[i, 3] = min(residuals[i], single(2))
         error, hidden = error + points[i, 0] / POINTS, hidden + points[i, 2] / POINTS
         residual += points[i, 3] / POINTS
-    left, right = estimates[LEFT_EYE_OUTER], estimates[RIGHT_EYE_OUTER]
-    eyes = math.hypot(left[X] - right[X], left[Y] - right[Y])
+    scale = math.log(_tolerance_scale(estimates) + 1)
     for i in range(POINTS):
-        points[i, 4], points[i, 5], points[i, 6] = error, math.log(eyes + 1), residual
+        points[i, 4], points[i, 5], points[i, 6] = error, scale, residual
     face = np.empty(FACE_FEATURES, np.float32)
     face[MARGIN] = min(max(face_margin, -MOST_MARGIN), MOST_MARGIN)
     face[1], face[2], face[3] = error, hidden, residual
     return Features(points, face)
+
+
+@subkernel
+def _tolerance_scale(estimates: np.ndarray) -> float:
+    """`markup.tolerance_scale`, of the estimated points."""
+    left, right = estimates[LEFT_EYE_OUTER], estimates[RIGHT_EYE_OUTER]
+    scale = math.hypot(left[X] - right[X], left[Y] - right[Y])
+    for axis in (X, Y):
+        low = high = estimates[0, axis]
+        for i in range(1, POINTS):
+            low, high = min(low, estimates[i, axis]), max(high, estimates[i, axis])
+        scale = max(scale, LEAST_SCALE * (high - low))
+    return scale
 
 
 @subkernel

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tracker.face import Box, bounds
-from tracker.markup import eye_distance
+from tracker.markup import TOLERANCE, eye_distance, tolerance_scale
 
 NORMALISER = "outer eye-corner distance"
 # A face whose mean error is over this has failed.
@@ -43,6 +43,17 @@ def starting_box(points: np.ndarray, rng: np.random.Generator, slack: float = 0.
 def point_errors(points: np.ndarray, truth: np.ndarray) -> np.ndarray:
     """The error (..., 68) of each point of shapes (..., 68, 2). A face's NME is their mean."""
     return np.linalg.norm(points - truth, axis=-1) / eye_distance(truth)[..., None]
+
+
+def within_tolerance(points: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """What `confidence` is the probability of: (..., 68) for shapes (..., 68, 2)."""
+    return np.linalg.norm(points - truth, axis=-1) <= TOLERANCE * tolerance_scale(truth)[..., None]
+
+
+def is_well_fitted(points: np.ndarray, truth: np.ndarray, slack: float = 1.0) -> np.ndarray:
+    """What `score` is the probability of, for shapes (..., 68, 2)."""
+    errors = np.linalg.norm(points - truth, axis=-1).mean(axis=-1)
+    return errors <= slack * FAILURE * tolerance_scale(truth)
 
 
 def summarise(face_errors: np.ndarray) -> Summary:

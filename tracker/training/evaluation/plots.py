@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from tracker.face import bounds
 from tracker.geometry import side
-from tracker.markup import CLOSED_CONTOURS, OPEN_CONTOURS, TOLERANCE
+from tracker.markup import CLOSED_CONTOURS, OPEN_CONTOURS
 from tracker.text import printable
 from tracker.training.evaluation.metrics import FAILURE, NORMALISER, summarise
 from tracker.training.evaluation.scoring import Evaluation
@@ -45,7 +45,7 @@ def _calibration(figure: Figure, evaluation: Evaluation) -> None:
     for stated, observed, cases in zip(*bins, strict=True):
         axes.annotate(cases, (stated, observed), (4, -11), textcoords="offset points", size=8)
     axes.set(title=f"Calibration: expected error {bins.error:.1%}", xlabel="Stated confidence")
-    axes.set_ylabel(f"Share of points within {TOLERANCE:.0%} of the eye distance")
+    axes.set_ylabel("Share of points within the tolerance")
     axes.legend(loc="upper left")
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from tracker.face import Face
 from tracker.landmarker import Landmarker
-from tracker.markup import INNER, TOLERANCE
+from tracker.markup import INNER
 from tracker.training.data.datasets import Sample
 from tracker.training.evaluation import metrics
 from tracker.training.run import Run
@@ -20,6 +20,8 @@ class Evaluation:
     faces: Sequence[Face]
     errors: np.ndarray
     """(n, 68), in outer eye-corner distances."""
+    right: np.ndarray
+    """(n, 68): whether each point lies within the tolerance that its `confidence` speaks of."""
 
     @classmethod
     def of(cls, landmarker: Landmarker, samples: Sequence[Sample], run: Run) -> Self:
@@ -29,7 +31,8 @@ class Evaluation:
             for sample in run.progress(samples, "Fitting")
         ]
         points, truth = (np.stack([each.points for each in side]) for side in (faces, samples))
-        return cls(samples, faces, metrics.point_errors(points, truth))
+        errors = metrics.point_errors(points, truth)
+        return cls(samples, faces, errors, metrics.within_tolerance(points, truth))
 
     @property
     def face_errors(self) -> dict[int, np.ndarray]:
@@ -39,7 +42,7 @@ class Evaluation:
     @property
     def reliability(self) -> metrics.Reliability:
         confidence = np.stack([face.confidence for face in self.faces])
-        return metrics.reliability(confidence, self.errors <= TOLERANCE)
+        return metrics.reliability(confidence, self.right)
 
     def figures(self) -> dict[str, Any]:
         """Everything measured, for JSON."""
