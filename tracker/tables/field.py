@@ -16,7 +16,8 @@ class Field:
     `attribute` is its path in `Face`, such as "pose.yaw", and in a face's JSON. `name` is its
     attribute in `Tracks`: the path with underscores, unless given. `columns` is one name, or
     names nested in the array's shape; with `order="F"`, the table has all x before all y.
-    Text keeps `decimals` of each number; with none, it is an integer.
+    Text keeps `decimals` of each number; with none, it is an integer. `meaning` is its line in
+    the manual's table of columns.
     """
 
     def __init__(
@@ -28,9 +29,10 @@ class Field:
         name: str | None = None,
         dtype: type = np.float32,
         order: Literal["C", "F"] = "C",
+        meaning: str = "",
     ) -> None:
         self.attribute, self.name = attribute, name or attribute.replace(".", "_")
-        self.decimals, self.order = decimals, order
+        self.decimals, self.order, self.meaning = decimals, order, meaning
         self.dtype = dtype if decimals else np.int64
         self.shape = np.shape(columns)
         self.columns: list[str] = np.ravel(columns, order).tolist()
@@ -73,9 +75,9 @@ class Field:
 class TupleField(Field):
     """A named tuple of `kind`, or None. Each part has a column, and a key in JSON."""
 
-    def __init__(self, attribute: str, kind: Any, decimals: int = 3) -> None:
+    def __init__(self, attribute: str, kind: Any, decimals: int = 3, *, meaning: str = "") -> None:
         columns = [f"{attribute}_{key}" for key in kind._fields]
-        super().__init__(attribute, columns, decimals)
+        super().__init__(attribute, columns, decimals, meaning=meaning)
         self._kind = kind
 
     def json_template(self) -> str:
@@ -107,9 +109,15 @@ class Alias(Field):
     """Columns for CSV and Parquet alone, of what JSON and `Tracks` hold in another form."""
 
     def __init__(
-        self, name: str, columns: Sequence[str], decimals: int, get: Callable[[Face], Any]
+        self,
+        name: str,
+        columns: Sequence[str],
+        decimals: int,
+        get: Callable[[Face], Any],
+        *,
+        meaning: str = "",
     ) -> None:
-        super().__init__(name, columns, decimals)
+        super().__init__(name, columns, decimals, meaning=meaning)
         self._get = get
 
 
