@@ -1,5 +1,6 @@
 """The cache of compiled kernels, on a small package that is compiled as the real one is."""
 
+import gc
 import os
 import shutil
 import subprocess
@@ -7,9 +8,11 @@ import sys
 from pathlib import Path
 
 import numba
+import numpy as np
 import pytest
+from numba.core import codegen
 
-from tracker import kernel, kernel_cache
+from tracker import kernel, kernel_cache, kernel_compiler
 
 MODULES = {
     "__init__": "",
@@ -27,7 +30,7 @@ MODULES = {
 def package(tmp_path):
     folder = tmp_path / "tracker"
     folder.mkdir()
-    for module in (kernel, kernel_cache):
+    for module in (kernel, kernel_cache, kernel_compiler):
         shutil.copy(module.__file__, folder)
     for name, source in MODULES.items():
         (folder / f"{name}.py").write_text(source)
@@ -75,3 +78,42 @@ def test_kernels_run_though_the_insides_of_numba_change():
     kernel_cache.load_quickly(compiled)
     assert compiled(4) == 8
     kernel_cache.load_quickly(object())
+
+
+@kernel.subkernel
+def _halves(values):
+    if len(values) % 2:
+        raise ValueError("odd")
+    return values.reshape(2, -1) ** 2
+
+
+def test_a_subkernel_is_optimised_only_within_its_kernel(monkeypatch):
+    if numba.version_info.short > kernel_compiler.NEWEST_TRIED:
+        pytest.skip("this numba compiles in its own way: try it, and raise NEWEST_TRIED")
+    optimised, usual = [], codegen.CPUCodeLibrary._optimize_final_module
+    numba.njit(lambda: 0)()  # numba compiles its runtime first
+    monkeypatch.setattr(
+        codegen.CPUCodeLibrary,
+        "_optimize_final_module",
+        lambda library: (optimised.append(library.name), usual(library)),
+    )
+
+    def first_half(values):
+        return _halves(values)[0]
+
+    compiled = numba.njit(**kernel.OPTIONS)(first_half)
+    assert compiled(np.arange(4.0)).tolist() == [0, 1]
+    assert optimised == [first_half.__qualname__]
+    with pytest.raises(ValueError, match="odd"):
+        compiled(np.arange(3.0))
+
+
+def test_a_programs_own_numba_code_compiles_as_usual():
+    def product(a, b):
+        return np.full(1, a * b)[0]  # numba shares its complex product between all callers
+
+    assert numba.njit(**kernel.OPTIONS)(product)(2j, 3j) == -6
+    own = numba.njit(error_model="numpy")(product)
+    assert own(2j, 4j) == -8
+    assert type(own.overloads[own.signatures[0]].library) is codegen.JITCodeLibrary
+    assert gc.isenabled()

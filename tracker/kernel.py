@@ -12,6 +12,7 @@ import numpy as np
 from numba.core import event
 
 from tracker.kernel_cache import load_quickly, remove_stale, source_stamp
+from tracker.kernel_compiler import Compiler
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -23,6 +24,7 @@ OPTIONS: dict[str, Any] = {
     "fastmath": {"reassoc", "contract", "arcp", "nsz", "afn"},
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
+    "pipeline_class": Compiler,
 }
 # Code that makes no array needs no reference counts, which would cost more than its arithmetic.
 IN_PLACE: Any = {**OPTIONS, "_nrt": False}
