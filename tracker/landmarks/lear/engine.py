@@ -12,7 +12,13 @@ from tracker.landmarks.confidence import probability, read_calibration
 from tracker.landmarks.crop import place_on_points
 from tracker.landmarks.lear.evidence import ERROR, Appearance, Sampling, X, Y
 from tracker.landmarks.lear.hierarchy import GROUPS, LARGEST
-from tracker.landmarks.lear.modes import PARTS, choose_modes, svm_margin
+from tracker.landmarks.lear.modes import (
+    MOUTH,
+    PARTS,
+    choose_modes,
+    choose_mouth_by_shape,
+    svm_margin,
+)
 from tracker.landmarks.lear.rating import (
     FACE_FEATURES,
     POINT_FEATURES,
@@ -37,6 +43,8 @@ class Engine(NamedTuple):
     """A linear classifier, like the SVMs, of the whole face's descriptor."""
     confidence: np.ndarray
     score: np.ndarray
+    mouth_by_shape: bool
+    """Whether a seed's lips, rather than the SVM, choose the mouth's mode."""
 
 
 class Crop(NamedTuple):
@@ -54,7 +62,7 @@ class Seed(NamedTuple):
     modes: np.ndarray
     """(4,): the last fit's; all -1 for a new face, whose search starts from the priors."""
     points: np.ndarray
-    """(68, 2): where the points are expected."""
+    """(68, 2): where the points are expected; all zero for a new face's first crop."""
     last_points: np.ndarray
     """(68, 2): where the last fit found them."""
     errors: np.ndarray
@@ -84,7 +92,7 @@ class CropFit(NamedTuple):
     features: Features
 
 
-def read_engine(file: ModelFile) -> Engine:
+def read_engine(file: ModelFile, mouth_by_shape: bool) -> Engine:
     svms = file.array("svms", np.float32, None, 1 + PARTS, None)
     radii = file.array("radii", np.float64, None)
     spacings = file.array("spacings", np.float64, len(radii))
@@ -110,6 +118,7 @@ def read_engine(file: ModelFile) -> Engine:
         file.array("is_face", np.float32, svms.shape[2]),
         read_calibration(file, "confidence", POINTS, POINT_FEATURES),
         read_calibration(file, "score", 1, FACE_FEATURES)[0],
+        mouth_by_shape,
     )
 
 
@@ -128,6 +137,8 @@ def run_engine(
     """
     modes, regions = seed.modes.copy(), _seeded_regions(seed, inverse(crop.placement))
     choose_modes(engine.svms, whole, modes)
+    if engine.mouth_by_shape:
+        choose_mouth_by_shape(engine.shapes.priors, regions, seed.modes[MOUTH], modes)
     estimates, residuals, tested = hierarchical_search(
         appearance, engine.sampling, engine.shapes, modes, regions, seed.modes[0] >= 0, votes
     )

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from typing import NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -56,6 +56,8 @@ def space_to_depth(grey: np.ndarray, tile: int, tiles: np.ndarray) -> None:
 
 
 class LearnedDescriptor:
+    resolves_lips: ClassVar[bool] = True
+
     def __init__(self, file: ModelFile, variants: int, whole: int) -> None:
         self.lattice = Lattice.read(file)
         self._weights = file.array("weights", np.float32, variants, POINTS, OUTPUTS, None)

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from typing import NamedTuple, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -80,6 +80,9 @@ class GaborAppearance(NamedTuple):
 
 
 class GaborDescriptor:
+    # The wide patches are 12 units apart, and open lips only about 4.
+    resolves_lips: ClassVar[bool] = False
+
     def __init__(self, file: ModelFile, variants: int, whole: int) -> None:
         table = file.array("table", np.float32, None, BINS, None)
         plain = len(table) == 1

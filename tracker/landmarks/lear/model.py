@@ -2,7 +2,7 @@
 
 import copy
 import math
-from typing import Protocol, Self
+from typing import ClassVar, Protocol, Self
 
 import numpy as np
 
@@ -30,6 +30,9 @@ _NEW_FACE = Seed(np.full(4, -1), _NOWHERE, _NOWHERE, np.zeros(POINTS, np.float32
 
 
 class Descriptor(Protocol):
+    resolves_lips: ClassVar[bool]
+    """Whether the whole face's descriptor shows enough of the lips to choose their mode."""
+
     def __init__(self, file: ModelFile, variants: int, whole: int) -> None:
         """Check that `file` has that many variants, and a face descriptor of that length."""
 
@@ -44,7 +47,7 @@ class Descriptor(Protocol):
 
 class LearModel:
     def __init__(self, file: ModelFile, descriptor: type[Descriptor]) -> None:
-        self.engine = read_engine(file)
+        self.engine = read_engine(file, mouth_by_shape=not descriptor.resolves_lips)
         poses, _, weights = self.engine.svms.shape
         self.descriptor = descriptor(file, 2 * poses, weights - 1)
         most = 2 * POINTS * self.engine.sampling.most_votes()  # an outlier is sought twice
@@ -63,14 +66,15 @@ class LearModel:
 
     def start(self, picture: Picture, box: Box, roll: float = 0.0, explain: bool = False) -> Fit:
         placement, tested = place_on_box(box, roll, picture.pixel_aspect), 0
+        seed = _NEW_FACE
         for crops in range(1, MOST_CROPS + 1):
-            fit = self.fit_crop(picture, placement, explain=explain)
+            fit = self.fit_crop(picture, placement, seed, explain)
             fit.tested = tested = tested + fit.tested
             if crops > 1 and (
                 misalignment(placement, fit.memory.wanted) < REGISTERED or fit.score < HOPELESS
             ):
                 break
-            placement = fit.memory.wanted
+            placement, seed = fit.memory.wanted, _NEW_FACE._replace(points=fit.points)
         return fit
 
     def follow(

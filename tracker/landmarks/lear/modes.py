@@ -4,6 +4,7 @@ Modes are four ints: pose, left eye, right eye, mouth. A point's *variant* is th
 2 x poses models that those modes select.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,13 @@ from tracker import markup
 from tracker.kernel import inner, kernel
 
 PARTS = 3
+MOUTH = 3
 # Which of the four modes holds each point's expression; 0 for a point that has none.
 PART_OF_POINT = np.zeros(markup.POINTS, np.int64)
 PART_OF_POINT[list(markup.LEFT_EYE)] = 1
 PART_OF_POINT[list(markup.RIGHT_EYE)] = 2
-PART_OF_POINT[[*markup.OUTER_LIPS, *markup.INNER_LIPS]] = 3
+PART_OF_POINT[[*markup.OUTER_LIPS, *markup.INNER_LIPS]] = MOUTH
+_FACING_LIPS = np.column_stack([markup.UPPER_LIP, markup.LOWER_LIP])
 
 # A tracked face keeps a mode until another one's SVM margin is ahead by this much.
 HYSTERESIS = 0.6
@@ -47,8 +50,38 @@ def choose_modes(svms: np.ndarray, descriptor: np.ndarray, modes: np.ndarray) ->
             chosen, best = pose, margin
     modes[0] = chosen
     for part in range(1, 1 + PARTS):
-        leaning = 0.0 if modes[part] < 0 else HYSTERESIS * (modes[part] - 0.5)
-        modes[part] = svm_margin(svms[chosen, part], descriptor) + leaning > 0
+        modes[part] = svm_margin(svms[chosen, part], descriptor) + _leaning(modes[part]) > 0
+
+
+@inner
+def choose_mouth_by_shape(
+    priors: np.ndarray, points: np.ndarray, previous: int, modes: np.ndarray
+) -> None:
+    """Set the mouth of `modes` to the one whose prior has the lip gap nearer that of `points`.
+
+    `points` (68, 2 or more) are an earlier fit's, in crop units. Before a face's first fit they all
+    coincide, and `modes` stay as they are. `previous` is the last frame's mouth mode, or -1.
+    """
+    gap = _lip_gap(points)
+    if gap > 0:
+        shut, wide = _lip_gap(priors[2 * modes[0]]), _lip_gap(priors[2 * modes[0] + 1])
+        # As with an SVM, the two modes lie at margins of -1 and 1.
+        modes[MOUTH] = gap + _leaning(previous) * (wide - shut) / 2 > (shut + wide) / 2
+
+
+@inner
+def _leaning(previous: int) -> float:
+    """What is added to an expression's margin in favour of its `previous` mode."""
+    return 0.0 if previous < 0 else HYSTERESIS * (previous - 0.5)
+
+
+@inner
+def _lip_gap(points: np.ndarray) -> float:
+    total = 0.0
+    for pair in range(len(_FACING_LIPS)):
+        upper, lower = points[_FACING_LIPS[pair, 0]], points[_FACING_LIPS[pair, 1]]
+        total += math.hypot(upper[0] - lower[0], upper[1] - lower[1])
+    return total / len(_FACING_LIPS)
 
 
 @kernel
