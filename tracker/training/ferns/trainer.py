@@ -50,8 +50,9 @@ def train_ferns(
     shapes = Shapes(examples.faces(run.scaled(10_000, least=500))[1])
     starts = shapes.spread(STORED_STARTS, run.rng("starts"))
     cascade = _with_judges(_train_motion(examples, held_out, shapes, run), examples, shapes, run)
-    arrays = cascade.arrays() | _calibrate(cascade, held_out, starts, run)
-    return ModelFile("ferns", {"seed": run.seed, "effort": run.effort}, arrays | {"starts": starts})
+    settings = {"seed": run.seed, "effort": run.effort}
+    file = ModelFile("ferns", settings, cascade.arrays() | {"starts": starts})
+    return calibrate_ferns(file, validation, run, negatives)
 
 
 def _train_motion(examples: Examples, held_out: Examples, shapes: Shapes, run: Run) -> Cascade:
@@ -106,10 +107,15 @@ def _with_judges(cascade: Cascade, examples: Examples, shapes: Shapes, run: Run)
     return cascade._replace(errors=basis, stages=_joined([cascade.stages, *judges]))
 
 
-def _calibrate(
-    cascade: Cascade, held_out: Examples, starts: np.ndarray, run: Run
-) -> dict[str, np.ndarray]:
-    """On held-out faces and backgrounds: half fitted as photos are, and half as video is."""
+def calibrate_ferns(
+    file: ModelFile, validation: Sequence[Sample], run: Run, negatives: Sequence[Path] = ()
+) -> ModelFile:
+    """`file` with `confidence` and `score` fitted to held-out faces and backgrounds.
+
+    Half are fitted as photos are, and half as video is.
+    """
+    cascade, starts = Cascade.read(file), file.array("starts", np.float32, None, POINTS, 2)
+    held_out = Examples(validation, split_negatives(negatives)[1], run, "calibration")
     count = run.scaled(6000, least=200)
     faces, truth = held_out.faces(count, natural=0.5)
     crops = np.concatenate([faces, held_out.backgrounds(count // 2)])
@@ -121,10 +127,11 @@ def _calibrate(
         [predict_quality(cascade, *case) for case in zip(crops, points, strict=True)]
     )
     of_face = features[:, 0, -FACE_FEATURES:]
-    return {
+    calibrations = {
         "confidence": calibrate_points(features[:count], points[:count], truth),
         "score": calibrate_score(of_face[:count], points[:count], truth, of_face[count:]),
     }
+    return file.with_arrays(calibrations)
 
 
 def _boost(

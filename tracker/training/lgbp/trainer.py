@@ -48,7 +48,7 @@ def train_lgbp(
     with_modes: bool = True,
 ) -> ModelFile:
     """With no `filters` the descriptor is plain LBP. That and `with_modes` serve the ablation."""
-    to_learn, to_calibrate, _ = split_negatives(negatives)
+    to_learn = split_negatives(negatives)[0]
     count = max(run.scaled(min(CROPS_PER_FACE * len(training), MOST_CROPS)), FEWEST_CROPS)
 
     @functools.cache
@@ -89,10 +89,17 @@ def train_lgbp(
         "spacings": np.array([stage.spacing for stage in STAGES]),
         "aggregation": AGGREGATION,
     }
-    unseen = Examples(validation, to_calibrate, run, "validation", DIFFICULTY)
+    return calibrate_lgbp(ModelFile("lgbp", {}, arrays), validation, run, negatives)
+
+
+def calibrate_lgbp(
+    file: ModelFile, validation: Sequence[Sample], run: Run, negatives: Sequence[Path] = ()
+) -> ModelFile:
+    """`file` with `confidence` and `score` fitted to held-out faces, as they are and made hard."""
+    unseen = Examples(validation, split_negatives(negatives)[1], run, "validation", DIFFICULTY)
     hard = zip(*unseen.faces(max(run.scaled(5 * len(validation)), 20)), strict=True)
     faces = chain(((face.image(), face.points) for face in 2 * list(validation)), hard)
-    return calibrated(ModelFile("lgbp", {}, arrays), GaborDescriptor, faces, unseen.scenery, run)
+    return calibrated(file, GaborDescriptor, faces, unseen.scenery, run)
 
 
 def _train_modes(
