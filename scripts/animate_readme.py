@@ -14,9 +14,10 @@ from tracker.pipeline.demo import clip_frames
 from tracker.tracking.offline import track_ahead
 
 WINDOW = np.s_[50:430, 125:495]  # the part of the clip that is shown
+MARGIN = 170  # pixels added on the right, for the expression bars
 STEP, MILLISECONDS = 4, 100  # a GIF is large: one frame in four is kept, and shown this long
 GREYS, COLOURS = 20, 64
-LEAR_VIEW = range(108, 144)  # these frames show the regions and votes
+LEAR_VIEW = range(120, 144)  # these frames show the regions and votes
 LIMIT = 1_500_000  # bytes
 
 
@@ -24,7 +25,8 @@ def muted(frame: Frame) -> Frame:
     """In a few greys and without grain: the overlay stands out, and the file is half the size."""
     grey = cv2.bilateralFilter(cv2.cvtColor(frame.image, cv2.COLOR_BGR2GRAY), 9, 18, 4)
     levels = np.round(grey / 255 * (GREYS - 1)) * 235 / (GREYS - 1)
-    return ArrayFrame(frame.index, frame.time, levels.astype(np.uint8))
+    widened = np.pad(levels.astype(np.uint8), ((0, 0), (0, MARGIN)))
+    return ArrayFrame(frame.index, frame.time, widened)
 
 
 def shared_palette(pictures: np.ndarray) -> Image.Image:

@@ -1,4 +1,4 @@
-"""Train the eye net or the expression net. docs/details.md describes the data.
+"""Train the eye net or the expression net. docs/training.md describes the data.
 
 The expression net reads the lids that the shipped eye net places, so train that one first.
 """
