@@ -42,7 +42,11 @@ def main(path: str = "docs/demo.gif") -> None:
     for frame, faces in track_ahead(Tracker(explain=True), frames):
         if frame.index % STEP == 0:
             view = View(mirrored=False, lear=frame.index in LEAR_VIEW)
-            pictures.append(view.render(muted(frame), faces, readings=())[..., ::-1])
+            (face,) = faces
+            yaw, pitch, roll = map(round, (face.pose.yaw, face.pose.pitch, face.pose.roll))
+            readings = [f"yaw {yaw:+}  pitch {pitch:+}  roll {roll:+}"]
+            shown = view.render(muted(frame), faces, readings, expression=face.expression)
+            pictures.append(shown[..., ::-1])
     palette = shared_palette(np.vstack(pictures))
     first, *rest = (
         Image.fromarray(picture).quantize(palette=palette, dither=Image.Dither.NONE)

@@ -7,7 +7,7 @@ from pathlib import Path
 from tracker.tables.field import Alias, Field
 from tracker.tables.schema import COLUMNS
 
-PAGE = Path(__file__).parents[1] / "docs" / "columns.md"
+PAGE = Path("docs/columns.md")
 TABLE = re.compile(r"^\| Columns \|.*\n(\|.*\n)*", re.MULTILINE)
 MOST_LISTED = 4
 
