@@ -14,9 +14,9 @@ from tracker.pipeline.demo import clip_frames
 from tracker.tracking.offline import track_ahead
 
 WINDOW = np.s_[50:430, 125:495]  # the part of the clip that is shown
-MARGIN = 170  # pixels added on the right, for the expression bars
-STEP, MILLISECONDS = 4, 100  # a GIF is large: one frame in four is kept, and shown this long
-GREYS, COLOURS = 20, 64
+MARGIN = 150  # pixels added on the right, for the expression bars
+STEP, MILLISECONDS = 5, 120  # a GIF is large: one frame in five is kept, and shown this long
+GREYS, COLOURS = 16, 64
 LEAR_VIEW = range(120, 144)  # these frames show the regions and votes
 LIMIT = 1_500_000  # bytes
 

@@ -19,8 +19,13 @@ GAP = 3.0  # mm from a point to its number
 
 
 def mean_face() -> np.ndarray:
-    """(68, 3) in mm, with the mouth opened so that the inner lips can be told apart."""
-    face = head_model().basis[0].T.copy()
+    """(68, 3), in mm."""
+    return head_model().basis[0].T.copy()
+
+
+def open_mouthed() -> np.ndarray:
+    """So that the inner lips can be told apart."""
+    face = mean_face()
     face[[*range(55, 60), *markup.LOWER_LIP], 1] += 11
     face[[48, 54, 60, 64], 1] += 4
     face[list(markup.JAW), 1] += 11 * np.sin(np.linspace(0, np.pi, len(markup.JAW))) ** 2
@@ -30,7 +35,7 @@ def mean_face() -> np.ndarray:
 def outline(axes: Axes, points: np.ndarray, colour: str = INK, dot: float = 3) -> None:
     for contour in CONTOURS:
         axes.plot(*points[list(contour), :2].T, ".-", color=colour, ms=dot, lw=0.9)
-    axes.set(aspect=1, xlim=(-100, 100), ylim=(110, -75))
+    axes.set(aspect=1, xlim=(-100, 100), ylim=(100, -95))
     axes.set_axis_off()
 
 
@@ -45,11 +50,12 @@ def label_places(points: np.ndarray) -> np.ndarray:
         outwards = along[:, ::-1] * (1, -1) / np.linalg.norm(along, axis=1, keepdims=True)
         flipped = contour[0] in (markup.JAW[0], markup.NOSE_BASE[0], markup.INNER_LIPS[0])
         places[list(contour)] = line + (-GAP if flipped else GAP) * outwards
+    places[[60, 64], 0] += GAP, -GAP  # further in, where the lips have parted
     return places
 
 
 def draw_points(path: str) -> None:
-    points, figure = mean_face()[:, :2], Figure((7.5, 7.2), layout="constrained")
+    points, figure = open_mouthed()[:, :2], Figure((7.5, 7.2), layout="constrained")
     axes = figure.subplots()
     outline(axes, points, dot=7)
     for number, (x, y) in enumerate(label_places(points)):
@@ -68,19 +74,19 @@ def arrow(axes: Axes, start: np.ndarray, step: np.ndarray, colour: str) -> None:
 
 def camera_axes(axes: Axes, face: np.ndarray) -> None:
     outline(axes, face, "#bbbbbb")
-    corner = np.array([-88.0, -66.0])
+    corner = np.array([-88.0, -84.0])
     arrow(axes, corner, np.array([90, 0]), X_COLOUR)
     arrow(axes, corner, np.array([0, 150]), Y_COLOUR)
     axes.plot(*corner, "o", color=Z_COLOUR, mfc="white", ms=13, mew=1.5, zorder=4)
     axes.plot(*corner, "x", color=Z_COLOUR, ms=8, mew=1.5, zorder=5)
-    axes.text(6, -66, "x: right", color=X_COLOUR, va="center")
-    axes.text(-96, 98, "y: down", color=Y_COLOUR)
-    axes.text(-80, -52, "z: away from the camera", color=Z_COLOUR)
+    axes.text(6, -84, "x: right", color=X_COLOUR, va="center")
+    axes.text(-96, 82, "y: down", color=Y_COLOUR)
+    axes.text(-80, -66, "z: away from the camera", color=Z_COLOUR)
     axes.set_title("As the camera sees it\nall angles 0")
 
 
 def draw_axes(path: str) -> None:
-    face, figure = mean_face(), Figure((11, 3.1), layout="constrained")
+    face, figure = mean_face(), Figure((11, 3.4), layout="constrained")
     first, *others = figure.subplots(1, 4)
     camera_axes(first, face)
     words = {"pitch": "head down", "yaw": "to the subject's right", "roll": "clockwise"}

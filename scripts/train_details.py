@@ -6,17 +6,6 @@ The expression net reads the lids that the shipped eye net places, so train that
 import argparse
 from pathlib import Path
 
-import torch
-
-from tracker.details.eyes import EyeNet
-from tracker.model_file import read_model_file, shipped_file
-from tracker.training.data.datasets import pictures_under
-from tracker.training.data.scenery import scenery, split_negatives
-from tracker.training.details.corpus import labelled
-from tracker.training.details.expression import train_expression
-from tracker.training.details.eyes import train_eyes
-from tracker.training.run import Run
-
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -27,6 +16,18 @@ def main() -> None:
     parser.add_argument("--out", type=Path, help="default: the shipped file")
     parser.add_argument("--effort", type=float, default=1.0, help="1 is the shipped recipe")
     options = parser.parse_args()
+
+    # After parsing, so that --help needs no PyTorch.
+    import torch
+
+    from tracker.details.eyes import EyeNet
+    from tracker.model_file import read_model_file, shipped_file
+    from tracker.training.data.datasets import pictures_under
+    from tracker.training.data.scenery import scenery, split_negatives
+    from tracker.training.details.corpus import labelled
+    from tracker.training.details.expression import train_expression
+    from tracker.training.details.eyes import train_eyes
+    from tracker.training.run import Run
 
     run = Run(effort=options.effort, checkpoints=options.cache / f"effort-{options.effort:g}")
     examples = labelled(options.data, options.fairface, run)

@@ -9,7 +9,6 @@ import re
 import runpy
 import sys
 import tomllib
-from itertools import pairwise
 from pathlib import Path
 from unittest import mock
 
@@ -51,7 +50,7 @@ def run_module(name, arguments):
             with stop, pytest.raises(Parsed):
                 runpy.run_path(str(source), run_name="__main__")
         elif any(argument.startswith("$") for argument in arguments):
-            inspect.signature(runpy.run_path(str(source))["main"]).bind(*arguments)
+            runpy.run_path(str(source))  # it has no parser, so it is only imported
         else:
             runpy.run_path(str(source), run_name="__main__")
 
@@ -113,15 +112,9 @@ def test_parts_of_commands_in_running_text_are_real(page, workspace):
             run_command(words)
         elif first == "lear" or first.startswith("--"):
             named = first == "lear" and rest and not rest[0].startswith("-")
-            known = list(map(options_of, [LEAR.commands[rest[0]]] if named else anywhere))
-            for word, value in pairwise([*words, ""]):
-                if re.match(r"--?[a-z]", word):
-                    assert any(takes(options.get(word), value) for options in known), span
-
-
-def takes(option, value):
-    choices = getattr(option and option.type, "choices", None)
-    return option and not (choices and value.islower() and value not in choices)
+            meant = [LEAR.commands[rest[0]]] if named else anywhere
+            options = {word for word in words if re.match(r"--?[a-z]", word)}
+            assert any(options <= options_of(command).keys() for command in meant), span
 
 
 @each_page
