@@ -1,6 +1,6 @@
 """The folder in which examples run, and stand-ins for what a test cannot have."""
 
-import inspect
+import functools
 import logging
 import os
 import shutil
@@ -15,6 +15,8 @@ from tests.clips import SCENE, scenes, write_clip
 from tests.docs.pages import ROOT
 from tracker.batch import run
 from tracker.cli import live
+from tracker.cli.main import app
+from tracker.cli.train import train
 from tracker.live import controls
 from tracker.media.live import capture
 from tracker.training import job
@@ -79,16 +81,17 @@ def no_hardware(monkeypatch, camera, receiver):
 def no_training(monkeypatch):
     """`lear train` checks its options and its data's paths, then copies a shipped model."""
 
-    def copier(trainer):
-        def copy(*arguments, **keywords):
-            given = inspect.signature(trainer).bind(*arguments, **keywords).arguments
-            assert all(path.exists() or str(path).startswith("$") for path in given["data"])
-            shipped = "detector.npz" if "detector" in trainer.__name__ else "default.npz"
-            given["out"].parent.mkdir(exist_ok=True)
-            shutil.copy(ROOT / "models" / shipped, given["out"])
+    (command,) = (each for each in app.registered_commands if each.callback is train)
 
-        return copy
+    @functools.wraps(train)
+    def copy_model(data, out, model, **options):
+        train(data=data, out=out, model=model, **options)
+        assert all(path.exists() or str(path).startswith("$") for path in data)
+        out.parent.mkdir(exist_ok=True)
+        shipped = "detector.npz" if model == "detector" else "default.npz"
+        shutil.copy(ROOT / "models" / shipped, out)
 
-    for name, trainer in inspect.getmembers(job, inspect.isfunction):
+    monkeypatch.setattr(command, "callback", copy_model)
+    for name in dir(job):
         if name.endswith("_to_file"):
-            monkeypatch.setattr(job, name, copier(trainer))
+            monkeypatch.setattr(job, name, mock.Mock())
