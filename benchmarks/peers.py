@@ -1,5 +1,7 @@
 """The trackers that we compare with. MediaPipe reports usage to Google: run under `unshare -n`."""
 
+import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -59,6 +61,22 @@ class MediaPipe:
     def points(self, image: np.ndarray, time: float | None = None) -> list[np.ndarray]:
         """Each face's 68 points."""
         return [self.to_68 @ mesh[:, :2] for mesh in self.meshes(image, time)[0]]
+
+
+def face_mesh_milliseconds(python: Path, images: Sequence[np.ndarray]) -> float:
+    """The mean CPU time for a BGR frame of MediaPipe's older FaceMesh, which `python` must have.
+
+    It follows one face, with irises. Its first frame, in which it sets itself up, is not counted.
+    """
+    command = [python, Path(__file__).with_name("face_mesh.py"), *map(str, images[0].shape[:2])]
+    pipe = subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as peer:
+        for image in (images[0], *images):
+            peer.stdin.write(cv2.cvtColor(image, cv2.COLOR_BGR2RGB).data)
+        seconds, faces = np.loadtxt(peer.communicate()[0].splitlines())[1:].T
+    if not faces.all():
+        raise RuntimeError("FaceMesh lost the face, so its time says nothing")
+    return 1000 * float(seconds.mean())
 
 
 def dlib_predictor():
