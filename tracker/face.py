@@ -190,8 +190,9 @@ class Face:
 
 def bounds(points: np.ndarray) -> Box:
     """The smallest box around points (n, 2)."""
-    xs, ys = points.T.tolist()
-    return Box(min(xs), min(ys), max(xs), max(ys))
+    axes = points.T.copy()
+    axes.sort()  # several times quicker than minima and maxima
+    return Box(axes.item(0, 0), axes.item(1, 0), axes.item(0, -1), axes.item(1, -1))
 
 
 def checked_box(box: Sequence[Any], name: str) -> Box:

@@ -15,7 +15,7 @@ from tracker.detection.detector import Candidate, Finder, Search
 from tracker.detection.loading import NAMED, DetectorChoice, load_detector
 from tracker.detection.sizes import LEAST_MIN_FACE, PHOTO, checked_min_face, default_min_face
 from tracker.face import Box, Face, bounds
-from tracker.geometry import best_iou, side
+from tracker.geometry import best_iou, is_centred_in, side
 from tracker.landmarks.crop import roll_of
 from tracker.landmarks.loading import load_model
 from tracker.landmarks.model import Fit, Measures
@@ -33,11 +33,11 @@ KNOWN_FACE = 0.35
 DOUBTFUL_BOX = 0.8
 # The detector and the model vouch for a new face together. For these scores of its box...
 BOX_SCORES = (0.25, 0.4, 0.55, 0.7, DOUBTFUL_BOX, 0.9, 0.97)
-# ...the glance must give these log odds, and the fit these scores.
-GLANCE_ODDS = (-0.5, -1.5, -2.5, -3.0, -3.5, -3.5, -3.5)
+# ...the glance at a doubtful box must give these log odds, and the fit these scores.
+GLANCE_ODDS = (-0.5, -1.5, -2.5, -3.0, -3.5)
 FIT_SCORES = (0.92, 0.85, 0.72, 0.5, 0.35, 0.2, 0.2)
 # A video shows a face, and any pattern like one, again and again, so it asks for more.
-QUICK_FIT_SCORES = (0.98, 0.97, 0.95, 0.92, 0.88, 0.7, 0.55)
+VIDEO_FIT_SCORES = (0.98, 0.97, 0.95, 0.92, 0.88, 0.7, 0.55)
 # After a fit with this score, a box is not tried at its other rolls.
 CERTAIN = 0.98
 # The least score that bears out a guess that the picture is squeezed.
@@ -88,19 +88,33 @@ class Fitter:
         twin._details = self._details and self._details.clone()
         return twin
 
-    def photo_fits(self, picture: Picture, thorough: bool = False) -> list[Fit]:
-        """The faces of a photo, the largest first."""
+    def photo(
+        self,
+        picture: Picture,
+        thorough: bool = False,
+        region: Box | None = None,
+        max_faces: int | None = None,
+    ) -> list[Face]:
+        """The faces of a picture that stands alone, the largest first."""
         min_face = self.min_face or default_min_face(PHOTO, picture.size)
         if thorough:
             min_face = max(min_face / 2, LEAST_MIN_FACE)
-        return self.find(picture, Search(min_face))
+        fits = self.verify(picture, self.finder.find(picture, Search(min_face)), min_face)
+        wanted = [fit for fit in fits if is_centred_in(region, fit.points)][:max_faces]
+        detailed = (self.detailed(picture, fit) for fit in wanted)
+        return [self.face(n, fit, fit.measures, picture) for n, fit in enumerate(detailed)]
 
-    def find(self, picture: Picture, search: Search, known: Sequence[Box] = ()) -> list[Fit]:
-        """The faces that are none of the `known` ones, the largest first."""
-        candidates = self.finder.find(picture, search)
+    def verify(
+        self,
+        picture: Picture,
+        candidates: Sequence[Candidate],
+        min_face: float,
+        known: Sequence[Box] = (),
+        fit_scores: Sequence[float] = FIT_SCORES,
+    ) -> list[Fit]:
+        """Fits to the candidates that are faces, and none of the `known`, the largest first."""
         taken = np.array([*known, *(each.box for each in candidates)], np.float32)
-        least_side = SIZE_SLACK * min(self.min_face or 0, search.min_face)
-        fit_scores = QUICK_FIT_SCORES if search.quick and not search.window else FIT_SCORES
+        least_side = SIZE_SLACK * min(self.min_face or 0, min_face)
         fits: list[Fit] = []
         for candidate in candidates:
             count = len(known) + len(fits)
@@ -111,7 +125,7 @@ class Fitter:
                 continue
             if best_iou(box, taken[:count]) <= SAME_FACE:
                 taken[count] = box
-                fits.append(self.detailed(picture, fit))
+                fits.append(fit)
         return sorted(fits, key=lambda fit: -side(bounds(fit.points)))
 
     def _verified(
@@ -120,7 +134,7 @@ class Fitter:
         """The best fit to a candidate, if that is a face."""
         box, score, rolls = candidate
         best: Fit | None = None
-        odds = np.interp(score, BOX_SCORES, GLANCE_ODDS)
+        odds = np.interp(score, BOX_SCORES[: len(GLANCE_ODDS)], GLANCE_ODDS)
         for roll in rolls:
             if score >= DOUBTFUL_BOX or self.model.glance(picture, box, roll) > odds:
                 fit = self.model.start(picture, box, roll, self.explain)
@@ -157,10 +171,10 @@ class Fitter:
         """Fit the face of `previous` again, from where its points are expected."""
         fit = self.model.follow(_as_fitted(picture, previous), previous, seed, self.explain)
         fit.stretch = previous.stretch
-        return self.detailed(picture, fit)
+        return fit
 
     def detailed(self, picture: Picture, fit: Fit) -> Fit:
-        """`fit`, with the details in its measures if they are wanted."""
+        """`fit`, with the details in its measures if they are wanted. For fits that are kept."""
         if self._details:
             fit.measures = self._details.read(_as_fitted(picture, fit), fit.points)
         return fit

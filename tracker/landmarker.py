@@ -45,8 +45,7 @@ class Landmarker:
         """The faces, the largest first. `thorough` halves the smallest face that is sought."""
         picture = as_picture(image)
         with self._borrowed() as fitter:
-            fits = fitter.photo_fits(picture, thorough)
-            return [fitter.face(n, fit, fit.measures, picture) for n, fit in enumerate(fits)]
+            return fitter.photo(picture, thorough)
 
     def fit(self, image: np.ndarray | Picture, box: Sequence[float]) -> Face:
         """The face in `box` (left, top, right, bottom): a detector's box, or the points' bounds."""

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from tracker import InputError, Landmarker, Tracker, open_video
+from tracker import Detection, InputError, Landmarker, Tracker, open_video
 from tracker.detection.network import NetFinder
 from tracker.markup import lid_opening
 from tracker.media.frame import ArrayFrame
@@ -65,11 +65,41 @@ def test_a_users_detector_runs_when_ours_would(detections):
 
     def frames_searched(tracker):
         detections.clear()
-        counts = [tracker.update(WALL, n / 30) or len(detections) for n in range(60)]
+        panning = (np.roll(WALL, 2 * n, axis=1) for n in range(60))
+        counts = [tracker.update(wall, n / 30) or len(detections) for n, wall in enumerate(panning)]
         return np.flatnonzero(np.diff(counts, prepend=0)).tolist()
 
     assert frames_searched(Tracker(detector=Blind())) == frames_searched(Tracker())
     assert frames_searched(Tracker()) == [0, 13, 26, 39, 52]
+
+
+def test_a_users_detector_runs_once_a_frame_however_many_faces_are_lost(head):
+    class Counting:
+        places, runs = (110, 320, 530), 0
+
+        def detect(self, image):
+            self.runs += 1
+            return [Detection((x - 42, 200, x + 48, 292)) for x in self.places]
+
+    detector = Counting()
+    tracker = Tracker(detector=detector)
+    assert ids(tracker, [scene(*((head, x) for x in detector.places))] * 5)[-1] == [0, 1, 2]
+    detector.places, detector.runs = (), 0
+    assert not any(tracker.update(WALL, n / 30) for n in range(5, 10))
+    assert detector.runs == 5
+
+
+def test_a_still_picture_is_searched_only_now_and_then(detections):
+    ids(Tracker(), [WALL] * 150)
+    assert len(detections) == 2
+
+
+def test_a_face_that_waits_without_moving_gets_a_place_that_falls_free(head, stranger):
+    both, alone = scene((stranger, 120), (head, 520)), scene((head, 520))
+    tracker = Tracker(max_faces=1)
+    ids(tracker, [scene((stranger, 120))] * 5 + [both] * 15 + [alone] * 65)
+    (face,) = tracker.update(alone, 85 / 30)
+    assert face.box.left > 400
 
 
 @pytest.mark.parametrize("fps", [10, 25, 60])

@@ -12,6 +12,8 @@ from tracker.picture import Picture, as_bgr
 
 
 class Adapter:
+    keeps_to_window = False
+
     def __init__(self, detector: Detector) -> None:
         self._detector, self._running = detector, threading.Lock()
 

@@ -48,5 +48,8 @@ class Search(NamedTuple):
 class Finder(Protocol):
     """What the fitter runs. Threads may share one."""
 
+    keeps_to_window: bool
+    """Whether it searches only a `Search.window`, and so saves time."""
+
     def find(self, picture: Picture, search: Search) -> list[Candidate]:
         """Possible faces, the likeliest first."""

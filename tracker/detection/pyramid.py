@@ -24,11 +24,16 @@ def levels(pixels: np.ndarray, across: float, down: float, step: int) -> Iterato
         yield (grey := _scaled(grey, 1 / step, 1 / step))
 
 
+def as_grey(pixels: np.ndarray) -> np.ndarray:
+    if pixels.ndim == 3 and pixels.shape[2] > 1:
+        return cv2.cvtColor(pixels, _TO_GREY[pixels.shape[2]])
+    return pixels
+
+
 def _scaled(pixels: np.ndarray, across: float, down: float) -> np.ndarray:
     height, width = pixels.shape[:2]
     size = (_snapped(width * across), _snapped(height * down))
-    if pixels.ndim == 3 and pixels.shape[2] > 1:
-        pixels = cv2.cvtColor(pixels, _TO_GREY[pixels.shape[2]])
+    pixels = as_grey(pixels)
     # Interpolation skips pixels below this scale, while halving averages them all, and quickly.
     while size[0] < 0.36 * pixels.shape[1] and size[1] < 0.36 * pixels.shape[0]:
         pixels = cv2.resize(pixels, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
@@ -41,9 +46,13 @@ def _snapped(length: float) -> int:
     return max(round(length - over if over < min(0.06 * length, 24) else length), 1)
 
 
+def dark_gain(grey: np.ndarray) -> float:
+    """By how much to brighten: a picture that is dark all over would use few of the net's bits."""
+    return max(160 / max(int(grey[::4, ::4].max()), 16), 1)
+
+
 def _brightened(grey: np.ndarray) -> np.ndarray:
-    """A picture that is dark all over would use few of the net's 8 bits."""
-    gain = 160 / max(int(grey[::4, ::4].max()), 16)
+    gain = dark_gain(grey)
     return cv2.convertScaleAbs(grey, alpha=gain) if gain > 1 else grey
 
 

@@ -5,10 +5,10 @@ import math
 from bisect import bisect
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from tracker.geometry import inverse, transform
-from tracker.kernel import kernel, single, subkernel
 from tracker.landmarks import crop
 from tracker.markup import POINTS
 from tracker.model_file import read_model_file, shipped_file
@@ -17,8 +17,8 @@ from tracker.tracking.thresholds import Count, Similarity
 
 SIDE = 32
 LENGTH = 256
-# Light and contrast are levelled over this many pixels on each side.
-REACH = 2
+# Light and contrast are levelled over this many pixels.
+NEIGHBOURHOOD = (5, 5)
 
 
 @functools.cache
@@ -35,65 +35,22 @@ def texture(picture: Picture, points: np.ndarray, grid: np.ndarray) -> np.ndarra
     placement[:, :2] *= 2  # half a crop's resolution
     face = np.empty((crop.SIZE // 2, crop.SIZE // 2), np.float32)
     crop.cut(picture.pixels, placement, face)
-    return _texture(face, transform(inverse(placement), points), grid)
+    xs, ys = (grid @ transform(inverse(placement), points)).T.reshape(2, SIDE, SIDE)
+    detail = cv2.remap(face, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    detail -= cv2.blur(detail, NEIGHBOURHOOD)
+    strength = np.abs(detail)
+    detail /= cv2.blur(strength, NEIGHBOURHOOD) + (0.5 * cv2.mean(strength)[0] + 1e-3)
+    return _unit(detail.ravel())
 
 
-@kernel
-def _texture(face: np.ndarray, points: np.ndarray, grid: np.ndarray) -> np.ndarray:
-    """`face` warped onto the grid, with local contrast normalisation, as a unit vector."""
-    detail, strength = _warped(face, points, grid), np.empty(SIDE * SIDE, np.float32)
-    light, total, squares = _blurred(detail), 0.0, 0.0
-    for i in range(SIDE * SIDE):
-        detail[i] -= light[i]
-        strength[i] = abs(detail[i])
-        total += strength[i]
-    contrast, floor = _blurred(strength), single(0.5 * total / SIDE**2 + 1e-3)
-    for i in range(SIDE * SIDE):
-        detail[i] /= contrast[i] + floor
-        squares += detail[i] * detail[i]
-    for i in range(SIDE * SIDE):
-        detail[i] *= single(1 / (math.sqrt(squares) + 1e-6))
-    return detail
-
-
-@subkernel
-def _warped(face: np.ndarray, points: np.ndarray, grid: np.ndarray) -> np.ndarray:
-    """Bilinear samples of `face` at `grid @ points`. Past its edge, the edge repeats."""
-    samples, last = np.empty(len(grid), np.float32), single(len(face) - 1.001)
-    xs, ys = np.empty(POINTS, np.float32), np.empty(POINTS, np.float32)
-    for n in range(POINTS):
-        xs[n], ys[n] = points[n, 0], points[n, 1]
-    for i in range(len(grid)):
-        x = y = single(0)
-        for n in range(POINTS):
-            x, y = x + grid[i, n] * xs[n], y + grid[i, n] * ys[n]
-        x, y = min(x, last) if x > 0 else single(0), min(y, last) if y > 0 else single(0)
-        u, v = int(x), int(y)
-        upper = face[v, u] + (face[v, u + 1] - face[v, u]) * (x - u)
-        lower = face[v + 1, u] + (face[v + 1, u + 1] - face[v + 1, u]) * (x - u)
-        samples[i] = upper + (lower - upper) * (y - v)
-    return samples
-
-
-@subkernel
-def _blurred(square: np.ndarray) -> np.ndarray:
-    """A box filter over a flat SIDE x SIDE picture, mirrored at its edges."""
-    for _ in range(2):  # each pass also transposes
-        source, square = square, np.empty(SIDE * SIDE, np.float32)
-        for row in range(SIDE):
-            for column in range(SIDE):
-                total = single(0)
-                for near in range(row - REACH, row + REACH + 1):
-                    total += source[np.uint32(min(abs(near), 2 * SIDE - 2 - near) * SIDE + column)]
-                square[column * SIDE + row] = total / single(2 * REACH + 1)
-    return square
+def _unit(vector: np.ndarray) -> np.ndarray:
+    return vector / (math.sqrt(vector @ vector) + 1e-6)
 
 
 def signature_of(picture: Picture, points: np.ndarray) -> np.ndarray:
     """How the face differs from everyone's, as a unit vector."""
     grid, projection = _model()
-    signature = projection @ texture(picture, points, grid)
-    return signature / (float(signature @ signature) ** 0.5 + 1e-6)
+    return _unit(projection @ texture(picture, points, grid))
 
 
 class Gallery:

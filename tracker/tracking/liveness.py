@@ -18,13 +18,13 @@ _FEW = 4
 
 def has_moved(before: Fit, after: Fit) -> bool:
     """Whether the head moved, or the lids or lips did. Something that passes in front does not."""
-    shifts = np.linalg.norm(after.points - before.points, axis=1)[_INNER]
+    shifts = np.hypot(*(after.points[_INNER] - before.points[_INNER]).T)
     # Noise is a larger share of a small face.
     shifts /= side(bounds(before.points)) + 30
-    if np.median(shifts) > Distance.HEAD_MOVED:
+    if np.count_nonzero(shifts > Distance.HEAD_MOVED) > len(shifts) / 2:
         return True
     sure = np.minimum(before.confidence, after.confidence)[_INNER] > 0.9
-    return bool((shifts[sure] > Distance.PART_MOVED).sum() >= _FEW)
+    return bool(np.count_nonzero(shifts[sure] > Distance.PART_MOVED) >= _FEW)
 
 
 class Liveness:

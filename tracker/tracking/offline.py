@@ -113,10 +113,8 @@ class _Lookahead:
                 or track.gallery.similarity(signature_of(frame, fit.points)) < Similarity.STRANGER
             ):
                 return
-            step.sightings[number], later = (
-                _Sighting(fit, fit.measures, track.smoother.noise),
-                step,
-            )
+            measures = tracker.fitter.detailed(frame, fit).measures
+            step.sightings[number], later = _Sighting(fit, measures, track.smoother.noise), step
 
 
 def _centred(number: int, step: _Step, past: Iterable[_Step], coming: Sequence[_Step]) -> Measures:

@@ -1,4 +1,4 @@
-"""When to search the whole picture for new faces."""
+"""When to search for new faces."""
 
 import math
 

@@ -18,6 +18,8 @@ class Score:
 class Seconds:
     SEARCH = 0.44
     """The longest wait between searches for new faces."""
+    WHOLE_SEARCH = 4.0
+    """How often a search takes in even the parts of the picture that have not changed."""
     INITIALIZATION_DELAY = 0.1
     """How long a track stays tentative."""
     REIDENTIFICATION_DELAY = 0.6
@@ -118,6 +120,15 @@ class Correlation:
 
     FACE_CHANGE = (0.88, 0.06)
     SCENE_CUT = (0.6, 0.25)
+
+
+class Motion:
+    """What a search for new faces takes in."""
+
+    LEAST_CHANGE = 3.0
+    """In grey levels, on average over a quarter of the smallest face. Less in a dark picture."""
+    MARGIN_FACES, MARGIN_SHARE = 1.5, 0.15
+    """Around the change: this many of the smallest faces, and this share of its own extent."""
 
 
 class Fade:

@@ -6,12 +6,12 @@ from os import PathLike
 
 import numpy as np
 
-from tracker.detection.detector import Search
+from tracker.detection.detector import Candidate, Search
 from tracker.detection.loading import DetectorChoice
 from tracker.detection.sizes import VIDEO, default_min_face
 from tracker.errors import InputError
 from tracker.face import Box, Face, bounds, checked_box
-from tracker.fitter import Fitter
+from tracker.fitter import VIDEO_FIT_SCORES, Fitter
 from tracker.geometry import best_iou, is_centred_in, middle, side
 from tracker.landmarks.model import Fit
 from tracker.picture import Picture, Rectangle, as_picture
@@ -20,6 +20,7 @@ from tracker.tracking.changes import ChangeDetector
 from tracker.tracking.clock import Clock
 from tracker.tracking.identity import signature_of
 from tracker.tracking.liveness import Bystanders
+from tracker.tracking.motion import SearchArea
 from tracker.tracking.roster import Roster
 from tracker.tracking.schedule import Schedule
 from tracker.tracking.thresholds import Correlation, Score, Seconds
@@ -76,7 +77,7 @@ class Tracker:
     def warm_up(self) -> None:
         """Compile and load now what the first frames would otherwise wait for."""
         picture, fitter = as_picture(np.zeros((480, 640, 3), np.uint8)), self.fitter
-        fitter.find(picture, Search(40))
+        fitter.finder.find(picture, Search(40))
         fit = fitter.detailed(picture, fitter.model.start(picture, Box(200, 100, 400, 300)))
         track = Track(fit, signature_of(picture, fit.points), picture, 0.0)
         fitter.model.follow(picture, fit, fit.points, True)
@@ -93,10 +94,7 @@ class Tracker:
 
     def photo(self, image: np.ndarray | Picture) -> list[Face]:
         """The faces that this tracker would take up in a picture that stands alone."""
-        picture = as_picture(image)
-        fits = self.fitter.photo_fits(picture)
-        wanted = [fit for fit in fits if is_centred_in(self.region, fit.points)][: self.max_faces]
-        return [self.fitter.face(n, fit, fit.measures, picture) for n, fit in enumerate(wanted)]
+        return self.fitter.photo(as_picture(image), region=self.region, max_faces=self.max_faces)
 
     def step(self, picture: Picture, time: float | None) -> list[tuple[int, Track]]:
         """`update`, but giving each id's live track."""
@@ -107,6 +105,8 @@ class Tracker:
         if self.new_scene:
             self._size, self._schedule, self._bystanders = size, Schedule(), Bystanders()
             self._min_face = self.fitter.min_face or default_min_face(VIDEO, size)
+            self._area = SearchArea(size, self._min_face)
+            self._candidates: list[Candidate] = []
             # A flash or a jolt passes for a cut, so signatures settle who is still there.
             roster.change_scene()
         for track in roster.live[:]:
@@ -123,7 +123,7 @@ class Tracker:
         box = bounds(fit.points)
         if not (track.is_held_by(fit) and track.is_same_person(fit, box, picture, now)):
             return roster.lose(track)
-        track.advance(fit, box, now, self.smooth)
+        track.advance(self.fitter.detailed(picture, fit), box, now, self.smooth)
         if self.max_faces:
             track.liveness.observe(fit, now)
         if track.state is State.TENTATIVE:
@@ -137,32 +137,49 @@ class Tracker:
         return self._is_full() and not self._roster.still(self._clock.now)
 
     def _seek(self, picture: Picture) -> None:
-        """Search where faces were just lost, and the whole picture if that is due."""
+        """Search where faces were just lost, and for new ones if that is due."""
         now, roster, step = self._clock.now, self._roster, self._clock.seconds_per_frame
-        due = self._schedule.take(now, step) | roster.watch_fades(picture, now)
-        for track in roster.lost_since(now - Seconds.COASTING - step):
-            if track in roster.lost and not roster.is_fading(track.box):
-                self._recover(track, picture, search=not due)
+        due = self._schedule.take(now, step)
+        if roster.lost:
+            due |= roster.watch_fades(picture, now)
+            self._recover(roster.lost_since(now - Seconds.COASTING - step), picture, not due)
         if due and not self._is_settled():
-            waiting = [fit for fit in self._find(picture) if not self._admit(fit, picture)]
+            waiting = [fit for fit in self._new_faces(picture) if not self._admit(fit, picture)]
             for fit in self._bystanders.moving(waiting):
                 self._replace_poster(fit, picture)
 
-    def _recover(self, track: Track, picture: Picture, search: bool) -> None:
-        """Try a lost track's own seed, and then, if asked to `search`, its surroundings."""
-        fit = self.fitter.follow(picture, track.fit, track.seed(self._clock.now))
-        if fit.score > Score.CONFIRM:
-            self._admit(fit, picture, strangers=False)
-        window = _surroundings(track.box, *self._size)
-        if search and window and track in self._roster.lost:
-            for fit in self._find(picture, max(side(track.box) / 3, self._min_face), window):
-                self._admit(fit, picture)
+    def _recover(self, tracks: list[Track], picture: Picture, search: bool) -> None:
+        """Try each lost track's own seed, and then, if asked to `search`, its surroundings."""
+        roster, fitter = self._roster, self.fitter
+        for track in tracks:
+            if track not in roster.lost or roster.is_fading(track.box):
+                continue
+            fit = fitter.follow(picture, track.fit, track.seed(self._clock.now))
+            if fit.score > Score.CONFIRM:
+                self._admit(fit, picture, strangers=False)
+            window = _surroundings(track.box, *self._size)
+            if search and window and track in roster.lost:
+                min_face = max(side(track.box) / 3, self._min_face)
+                candidates = fitter.finder.find(picture, Search(min_face, window, quick=True))
+                for fit in fitter.verify(picture, candidates, min_face, self._followed()):
+                    self._admit(fit, picture)
+                # One search of the whole picture has served the other tracks too.
+                search = fitter.finder.keeps_to_window
 
-    def _find(
-        self, picture: Picture, min_face: float = 0.0, window: Rectangle | None = None
-    ) -> list[Fit]:
-        search = Search(min_face or self._min_face, window, quick=True)
-        return self.fitter.find(picture, search, [track.box for track in self._roster.live])
+    def _new_faces(self, picture: Picture) -> list[Fit]:
+        """The faces that are not followed. What was seen last time is looked at again."""
+        fitter, min_face, window = self.fitter, self._min_face, None
+        if fitter.finder.keeps_to_window:
+            boxes = [candidate.box for candidate in self._candidates]
+            if not (window := self._area.take(picture, boxes, self._clock.now)):
+                return []
+        self._candidates = fitter.finder.find(picture, Search(min_face, window, quick=True))
+        return fitter.verify(
+            picture, self._candidates, min_face, self._followed(), VIDEO_FIT_SCORES
+        )
+
+    def _followed(self) -> list[Box]:
+        return [track.box for track in self._roster.live]
 
     def _admit(self, fit: Fit, picture: Picture, strangers: bool = True) -> bool:
         """Give a fit to the lost track that it is, or else start one. False if there is no room."""
@@ -179,11 +196,12 @@ class Tracker:
             is_awaited = known.is_awaited and now - known.seen < Seconds.RESERVED
             if self._is_full() or not (is_awaited or self._has_room_for(fit)):
                 return False
-            roster.revive(known, fit, now)
+            roster.revive(known, self.fitter.detailed(picture, fit), now)
         elif strangers and fit.score >= Score.CONFIRM and is_centred_in(self.region, fit.points):
             if not self._has_room_for(fit):
                 return False
-            roster.add(Track(fit, signature, picture, now), signature, now)
+            track = Track(self.fitter.detailed(picture, fit), signature, picture, now)
+            roster.add(track, signature, now)
         return True
 
     def _has_room_for(self, fit: Fit) -> bool:
