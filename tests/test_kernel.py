@@ -117,3 +117,8 @@ def test_a_programs_own_numba_code_compiles_as_usual():
     assert own(2j, 4j) == -8
     assert type(own.overloads[own.signatures[0]].library) is codegen.JITCodeLibrary
     assert gc.isenabled()
+
+
+def test_a_kernel_with_fixed_types_reads_each_calls_values():
+    last = kernel.with_fixed_types(numba.njit(lambda pair: pair[0][-1] + pair[1]))
+    assert [last((np.arange(float(n)), n)) for n in (1, 2, 5)] == [1, 3, 9]

@@ -1,5 +1,6 @@
 """Plane transforms, as (2, 3) float32 matrices, and boxes."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -48,6 +49,15 @@ def similarity(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     matrix[0, 0], matrix[0, 1], matrix[0, 2] = a, -b, tx - a * sx + b * sy
     matrix[1, 0], matrix[1, 1], matrix[1, 2] = b, a, ty - b * sx - a * sy
     return matrix
+
+
+@kernel
+def are_finite(points: np.ndarray) -> bool:
+    """Of points (n, 2). Between frames NumPy's code is out of the cache, and many times slower."""
+    total = 0.0
+    for i in range(len(points)):
+        total += points[i, 0] * points[i, 0] + points[i, 1] * points[i, 1]
+    return math.isfinite(total)
 
 
 def side(box: Box) -> float:

@@ -55,12 +55,36 @@ def _cached(function: Function, sources: Iterable[Path]) -> Function:
 
 def subkernel(function: Function) -> Function:
     """Like `kernel`, for code that only kernels call: with no Python entry it compiles faster."""
-    return cast(Function, numba.extending.register_jitable(**OPTIONS)(function))
+    return cast(Function, numba.extending.register_jitable(**OPTIONS, _nrt=True)(function))
 
 
 def inner(function: Function) -> Function:
-    """A `subkernel` that neither makes nor returns an array."""
+    """A `subkernel` that makes no array, and neither returns one nor gets one from a call."""
     return cast(Function, numba.extending.register_jitable(**IN_PLACE)(function))
+
+
+def inner_in_order(function: Function) -> Function:
+    """An `inner` whose sums keep their order, and so stay scalar: quicker over a few terms."""
+    options = {**IN_PLACE, "fastmath": OPTIONS["fastmath"] - {"reassoc"}}
+    return cast(Function, numba.extending.register_jitable(**options)(function))
+
+
+def with_fixed_types(compiled: Function) -> Function:
+    """A kernel for a caller whose arguments always have the types and layouts of its first call.
+
+    Later calls are not checked. For nested named tuples, that costs a third of a small kernel.
+    """
+    entry = None
+
+    def call(*arguments: Any) -> Any:
+        nonlocal entry
+        if entry:
+            return entry(*arguments)
+        result = compiled(*arguments)
+        entry = cast(Any, compiled).get_overload(tuple(map(numba.typeof, arguments)))
+        return result
+
+    return cast(Function, call)
 
 
 class _CompileListener(event.Listener):

@@ -47,10 +47,11 @@ class ArrayPicture(Picture):
     def __init__(self, image: np.ndarray) -> None:
         image = np.ascontiguousarray(checked_image(image))
         self._image = on_white(image) if _has_transparency(image) else image
+        self._pixels = as_pixels(self._image)
 
     @property
     def pixels(self) -> np.ndarray:
-        return as_pixels(self._image)
+        return self._pixels
 
     @property
     def image(self) -> np.ndarray:

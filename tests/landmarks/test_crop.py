@@ -70,3 +70,12 @@ def test_a_narrow_crop_is_the_middle_of_a_square_one(portrait):
     crop.normalise(square)
     crop.normalise(narrow)
     assert np.allclose(narrow, square[:, 10:62], atol=1e-2)
+
+
+@given(colour=st.tuples(*[st.sampled_from((0, 1, 128, 255))] * 4), size=st.floats(30, 400))
+def test_channels_are_mixed_without_spilling_into_each_other(colour, size):
+    placement, (blue, green, red, _) = crop.place_on_box(Box(0, 0, size, size), 0.3, 1.0), colour
+    mixed = (2 * blue + 9 * green + 5 * red) / 16
+    for channels, grey in ((1, blue), (3, mixed), (4, mixed)):
+        found = cut(np.full((200, 200, channels), colour[:channels], np.uint8), placement)
+        assert np.abs(found - grey).max() < 1e-3

@@ -9,7 +9,8 @@ import math
 import numpy as np
 
 from tracker.face import Box
-from tracker.kernel import kernel, single, subkernel
+from tracker.kernel import inner, kernel, single, subkernel
+from tracker.kernel_memory import word_at
 from tracker.markup import LEFT_EYE, OUTER_LIPS, RIGHT_EYE
 
 SIZE = 96
@@ -18,6 +19,10 @@ FILL = 70
 """The longer side of the points' bounds in a crop."""
 CLIP = 4.0
 """Normalised brightness stays within this many deviations of the face's mean."""
+# Times four uint16 in one word, these leave 2 B + 9 G + 5 R, or 16 times the first, in the third.
+_FROM_COLOUR, _FROM_GREY = 2 << 32 | 9 << 16 | 5, 16 << 32
+# The uint16 that `word_at` reads past the one asked for.
+_SLACK = 3
 
 
 def place_on_box(box: Box, roll: float, pixel_aspect: float) -> np.ndarray:
@@ -101,26 +106,33 @@ def cut(pixels: np.ndarray, placement: np.ndarray, crop: np.ndarray) -> None:
     top, rows = _cells(placement[1], size, lines, step, (height - 1 - taps[3]) // step)
     small = _box_filter(pixels, left * step, top * step, columns, rows, step, taps)
 
-    one = single(1)
     x_by_u, y_by_u = single(placement[0, 0] / step), single(placement[1, 0] / step)
     last_x, last_y = single(columns - 1), single(rows - 1)
-    stride = np.uint32(columns + 1)
-    at = np.empty(size, np.uint32)
+    stride, at = columns + 1, np.empty(size, np.uint32)
+    uppers, lowers = np.empty(size, np.uint32), np.empty(size, np.uint32)
     along, below = np.empty(size, np.float32), np.empty(size, np.float32)
     for v in range(lines):
         x_first = single((placement[0, 1] * v + placement[0, 2] - centre) / step - left)
         y_first = single((placement[1, 1] * v + placement[1, 2] - centre) / step - top)
         for u in range(size):
-            x = _clamp(x_first + x_by_u * single(u), last_x)
-            y = _clamp(y_first + y_by_u * single(u), last_y)
+            x = _clamp(x_first + x_by_u * single(np.int32(u)), last_x)
+            y = _clamp(y_first + y_by_u * single(np.int32(u)), last_y)
             column, row = np.int32(x), np.int32(y)
-            at[u] = np.uint32(row) * stride + np.uint32(column)
+            at[u] = row * stride + column
             along[u], below[u] = x - single(column), y - single(row)
+        for u in range(size):  # the look-ups stand alone, so that the other two loops vectorise
+            i = at[u]
+            uppers[u], lowers[u] = word_at(small, i), word_at(small, i + stride)
         for u in range(size):
-            i, j, a = at[u], at[u] + stride, along[u]
-            upper = small[i] * (one - a) + small[i + np.uint32(1)] * a
-            lower = small[j] * (one - a) + small[j + np.uint32(1)] * a
-            crop[v, u] = upper + (lower - upper) * below[u]
+            upper, lower = _between(uppers[u], along[u]), _between(lowers[u], along[u])
+            crop[v, u] = (upper + (lower - upper) * below[u]) * single(1 / 256)
+
+
+@inner
+def _between(pair: int, share: float) -> float:
+    """`share` of the way from the low uint16 of `pair` to the high one."""
+    first, second = single(np.int32(pair & 0xFFFF)), single(np.int32(pair >> 16))
+    return first + (second - first) * share
 
 
 @subkernel
@@ -144,29 +156,33 @@ def _cells(row: np.ndarray, width: int, height: int, step: int, last: int) -> tu
 def _box_filter(
     pixels: np.ndarray, left: int, top: int, columns: int, rows: int, step: int, taps: tuple
 ) -> np.ndarray:
-    """A flat grey picture of (rows + 1) x (columns + 1); the spare row and column are zero."""
+    """A flat uint16 picture of (rows + 1) x (columns + 1), in 256ths of a grey level.
+
+    The spare row and column are zero.
+    """
     channels = pixels.shape[2]
     flat, stride = pixels.reshape(-1), pixels.shape[1] * channels
     length = ((columns - 1) * step + taps[3] + 1) * channels
-    summed, mixed = np.empty(length, np.uint16), np.empty(length, np.uint16)
-    grey, unit = (mixed, single(1 / 256)) if channels > 1 else (summed, single(1 / 16))
-    t0, t1 = np.uint64(taps[0] * channels), np.uint64(taps[1] * channels)
-    t2, t3 = np.uint64(taps[2] * channels), np.uint64(taps[3] * channels)
-    small = np.zeros((rows + 1) * (columns + 1), np.float32)
+    summed = np.zeros(length + _SLACK, np.uint16)
+    small = np.zeros((rows + 1) * (columns + 1) + _SLACK, np.uint16)
+    to_grey = np.uint64(_FROM_COLOUR if channels > 1 else _FROM_GREY)
+    t0, t1, t2, t3 = taps[0] * channels, taps[1] * channels, taps[2] * channels, taps[3] * channels
+    # With a table, the loop over a row's cells is not vectorised, which would triple its time.
+    starts = np.empty(columns, np.uint32)
+    for column in range(columns):
+        starts[column] = column * step * channels
     for row in range(rows):
         start = (top + row * step) * stride + left * channels
         a, b = flat[start + taps[0] * stride :], flat[start + taps[1] * stride :]
         c, d = flat[start + taps[2] * stride :], flat[start + taps[3] * stride :]
         for i in range(length):
             summed[i] = np.uint16(a[i]) + b[i] + c[i] + d[i]
-        if channels > 1:  # mixing at every byte, though one in three is used, lets it vectorise
-            for i in range(length - 2):
-                mixed[i] = 2 * summed[i] + 9 * summed[i + 1] + 5 * summed[i + 2]
         line = small[row * (columns + 1) :]
         for column in range(columns):
-            at = np.uint64(column * step * channels)
-            total = np.int32(grey[at + t0]) + grey[at + t1] + grey[at + t2] + grey[at + t3]
-            line[column] = single(np.int32(total)) * unit
+            at = starts[column]
+            total = word_at(summed, at + t0) + word_at(summed, at + t1)  # all channels at once
+            total += word_at(summed, at + t2) + word_at(summed, at + t3)
+            line[column] = total * to_grey >> np.uint64(32)
     return small
 
 

@@ -1,6 +1,5 @@
 """What every landmark model answers, whatever its method."""
 
-import math
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol, Self
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from tracker.errors import ModelError
 from tracker.face import Box, Evidence, Mode
+from tracker.geometry import are_finite
 from tracker.picture import Picture
 
 
@@ -39,8 +39,7 @@ class Fit:
     """`points`, until details are read. They move the lids here only, and so never the track."""
 
     def __post_init__(self) -> None:
-        # The sum of squares is NumPy's quickest way to look at every value.
-        if not math.isfinite(np.vdot(self.points, self.points)):
+        if not are_finite(self.points):
             raise ModelError("the landmark model gives points that are not finite")
         self.measures = Measures(self.points)
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tracker.kernel import single, subkernel
+from tracker.kernel import inner, single, subkernel
 
 
 @subkernel
@@ -39,7 +39,7 @@ def least_squares(system: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
     return solution
 
 
-@subkernel
+@inner
 def rotated(rotation: np.ndarray, axis: int, shape: np.ndarray, point: int) -> float:
     """`(rotation @ shape)[axis, point]` in float32, for a shape (3, n)."""
     a, b, c = single(rotation[axis, 0]), single(rotation[axis, 1]), single(rotation[axis, 2])

@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracker.kernel import kernel, single, subkernel
+from tracker.kernel import inner, kernel, single, subkernel
 from tracker.markup import CHIN, JAW, POINTS
 from tracker.pose.algebra import least_squares, matmul, rodrigues, rotated
-from tracker.pose.model import HeadModel
 
 ITERATIONS = 3
 # The unknowns: a rotation vector, the scale's logarithm, the shift, then the shape's coefficients.
@@ -39,24 +38,32 @@ class HeadFit(NamedTuple):
 
 @kernel
 def fit_head(
-    points: np.ndarray, confidence: np.ndarray, intrinsics: Intrinsics, model: HeadModel
+    points: np.ndarray,
+    confidence: np.ndarray,
+    intrinsics: Intrinsics,
+    basis: np.ndarray,
+    noise: np.ndarray,
+    outline: np.ndarray,
 ) -> HeadFit:
-    """Fit `model` to `points` (68, 2) in pixels, weighted by `confidence` (68,); both float32."""
+    """Fit a head to `points` (68, 2) in pixels, weighted by `confidence` (68,); both float32.
+
+    The last three are a `HeadModel`'s fields: a named tuple is slow to pass.
+    """
     seen, to_camera = _look_at(points, intrinsics)
     trust = _trust(confidence)
     weights = np.empty(POINTS, np.float32)
-    _weigh(trust, model.noise, 0.0, weights)
-    rotation, scale = _affine_pose(seen, weights, model.basis[0])
-    shift, coefficients = np.zeros(2), np.zeros(len(model.basis) - 1)
+    _weigh(trust, noise, 0.0, weights)
+    rotation, scale = _affine_pose(seen, weights, basis[0])
+    shift, coefficients = np.zeros(2), np.zeros(len(basis) - 1)
 
     shape = np.empty((3, POINTS), np.float32)
     system = np.empty((SHAPE + len(coefficients) + 1, 2 * POINTS), np.float32)
     jacobian, residuals = system[:-1], system[-1]
     for _ in range(ITERATIONS):
         sin_yaw = -rotation[2, 0]  # about the head's own upright, whatever its roll
-        _deform(model, coefficients, sin_yaw, shape)
-        _weigh(trust, model.noise, sin_yaw, weights)
-        _fill_jacobian(rotation, shape, model.basis, weights, jacobian)
+        _deform(basis, outline, coefficients, sin_yaw, shape)
+        _weigh(trust, noise, sin_yaw, weights)
+        _fill_jacobian(rotation, shape, basis, weights, jacobian)
         for axis in range(2):
             offset, zoom = single(shift[axis]), single(1 / scale)
             for i in range(POINTS):
@@ -109,7 +116,7 @@ def _trust(confidence: np.ndarray) -> np.ndarray:
     return trust
 
 
-@subkernel
+@inner
 def _weigh(trust: np.ndarray, noise: np.ndarray, sin_yaw: float, weights: np.ndarray) -> None:
     """Fill `weights` (68,), in 1/mm. The jaw's far side counts less as the head turns."""
     for i in range(POINTS):
@@ -147,10 +154,15 @@ def _affine_pose(
     return camera, (lengths[0] + lengths[1]) / 2
 
 
-@subkernel
-def _deform(model: HeadModel, coefficients: np.ndarray, sin_yaw: float, shape: np.ndarray) -> None:
+@inner
+def _deform(
+    basis: np.ndarray,
+    outline: np.ndarray,
+    coefficients: np.ndarray,
+    sin_yaw: float,
+    shape: np.ndarray,
+) -> None:
     """Fill `shape` (3, 68), with the jaw's far side on the outline (landmark marching)."""
-    basis, outline = model.basis, model.outline
     place = (sin_yaw + 1) / 2 * (len(outline) - 1)
     view = min(max(int(place), 0), len(outline) - 2)
     share = single(place - view)
@@ -166,7 +178,7 @@ def _deform(model: HeadModel, coefficients: np.ndarray, sin_yaw: float, shape: n
             shape[axis, i] += before + share * (after - before)
 
 
-@subkernel
+@inner
 def _fill_jacobian(
     rotation: np.ndarray,
     shape: np.ndarray,

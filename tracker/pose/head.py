@@ -55,5 +55,5 @@ def estimate_head(
         )
         points = straight.reshape(POINTS, 2)
     intrinsics = camera.intrinsics(width, height, pixel_aspect)
-    fit = fit_head(points, confidence, intrinsics, head_model())
+    fit = fit_head(points, confidence, intrinsics, *head_model())
     return Pose(fit.rotation, fit.translation), fit.points_3d

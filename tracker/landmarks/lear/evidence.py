@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numba.extending import overload
 
-from tracker.kernel import IN_PLACE, inner, single
+from tracker.kernel import IN_PLACE, inner, inner_in_order, single
 from tracker.landmarks.crop import SIZE
 
 # The columns of a vote. The engine fills the first three and the last; regressors fill the rest.
@@ -124,7 +124,7 @@ def _test_locations(x: float, y: float, radius: float, spacing: float, votes: np
     return count
 
 
-@inner
+@inner_in_order
 def _mean_shift(votes: np.ndarray, bandwidth: float, estimate: np.ndarray) -> float:
     """Move `estimate` from the votes' mean to their peak (equation 4); give the peak's height."""
     x, y, falloff, total = estimate[X], estimate[Y], single(0), single(0)

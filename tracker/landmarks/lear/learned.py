@@ -9,6 +9,7 @@ import numpy as np
 from tracker.errors import ModelError
 from tracker.inference import bound, open_session
 from tracker.kernel import kernel
+from tracker.kernel_memory import aligned
 from tracker.landmarks import crop
 from tracker.landmarks.lear.evidence import AT_X, AT_Y, FOR_X, FOR_Y, RATED, SEEN
 from tracker.landmarks.lear.lattice import OUTPUTS, Lattice
@@ -60,7 +61,7 @@ class LearnedDescriptor:
 
     def __init__(self, file: ModelFile, variants: int, whole: int) -> None:
         self.lattice = Lattice.read(file)
-        self._weights = file.array("weights", np.float32, variants, POINTS, OUTPUTS, None)
+        self._weights = aligned(file.array("weights", np.float32, variants, POINTS, OUTPUTS, None))
         self._biases = file.array("biases", np.float32, variants, POINTS, OUTPUTS)
         graph = file.array("graph", np.uint8, None).tobytes()
         try:
@@ -92,7 +93,8 @@ class LearnedDescriptor:
         self._crop = np.zeros((lattice.crop_size, lattice.crop_size), np.float32)
         self._tiles = lattice.empty_tiles()
         self._whole = np.zeros(whole, np.float32)
-        local = np.zeros((lattice.cells, lattice.cells, self._weights.shape[3]), np.float32)
+        length = self._weights.shape[3]
+        local = aligned(np.zeros((lattice.cells, lattice.cells, length), np.float32))
         self._appearance = LearnedAppearance(
             local, float(lattice.cell), self._weights, self._biases
         )

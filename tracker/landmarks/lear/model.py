@@ -8,6 +8,7 @@ import numpy as np
 
 from tracker.face import Box, Evidence, Mode
 from tracker.geometry import transform
+from tracker.kernel import with_fixed_types
 from tracker.landmarks.crop import misalignment, place_on_box, place_on_points
 from tracker.landmarks.lear import evidence
 from tracker.landmarks.lear.engine import Crop, CropFit, Seed, read_engine, run_engine
@@ -52,6 +53,7 @@ class LearModel:
         self.descriptor = descriptor(file, 2 * poses, weights - 1)
         most = 2 * POINTS * self.engine.sampling.most_votes()  # an outlier is sought twice
         self._votes = np.empty((most, evidence.VOTE), np.float32)
+        self._run_engine = with_fixed_types(run_engine)
 
     def clone(self) -> Self:
         twin = copy.copy(self)
@@ -80,6 +82,7 @@ class LearModel:
     def follow(
         self, picture: Picture, previous: Fit, seed: np.ndarray, explain: bool = False
     ) -> Fit:
+        seed = np.ascontiguousarray(seed, np.float32)
         placement = place_on_points(seed, picture.pixel_aspect)
         if misalignment(previous.memory.placement, placement) < STEADY:
             placement = previous.memory.placement
@@ -93,10 +96,10 @@ class LearModel:
     def fit_crop(
         self, picture: Picture, placement: np.ndarray, seed: Seed = _NEW_FACE, explain: bool = False
     ) -> Fit:
-        pixels = picture.pixels
+        pixels, placement = picture.pixels, np.ascontiguousarray(placement, np.float32)
         appearance, whole = self.descriptor.describe(pixels, placement)
         crop = Crop(placement, pixels.shape[1], pixels.shape[0], float(picture.pixel_aspect))
-        found = run_engine(self.engine, appearance, whole, crop, seed, self._votes)
+        found = self._run_engine(self.engine, appearance, whole, crop, seed, self._votes)
         return Fit(
             found.points,
             found.confidence,

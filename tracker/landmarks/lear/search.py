@@ -76,9 +76,18 @@ def hierarchical_search(
     """
     estimates = np.zeros((WITH_COMPOSITE, ESTIMATE), np.float32)
     residuals, room = np.zeros(POINTS, np.float32), np.empty(LARGEST, np.complex64)
-    search, tested = _Search(appearance, sampling, shapes, modes, estimates, residuals), 0
+    search = _Search(appearance, sampling, shapes, modes, estimates, residuals)
     if not seeded:
         _start_at_priors(shapes.priors, modes, regions)
+    return SearchResult(estimates, residuals, _descend(search, regions, seeded, room, votes))
+
+
+@inner
+def _descend(
+    search: _Search, regions: np.ndarray, seeded: bool, room: np.ndarray, votes: np.ndarray
+) -> int:
+    """Take the groups in turn; count the `votes` used. `room` (LARGEST,) is scratch."""
+    modes, estimates, tested = search.modes, search.estimates, 0
     for group in range(len(OWN)):
         variant = variant_of(modes, MEMBERS[group, 0]) if group else 2 * modes[0]
         places = room[: SIZES[group]]
@@ -89,7 +98,7 @@ def hierarchical_search(
             add_composites(estimates)
             if not seeded:
                 _register_priors(estimates, regions)
-    return SearchResult(estimates, residuals, tested)
+    return tested
 
 
 @inner

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracker.kernel import inner, subkernel
+from tracker.kernel import inner, inner_in_order, single, subkernel
 from tracker.landmarks.lear.belief import belief_propagation
 from tracker.landmarks.lear.hierarchy import SIZES
 
@@ -42,13 +42,16 @@ def relate(centre: complex, first: complex, second: complex) -> tuple[float, flo
     return angle, math.log((b.real**2 + b.imag**2 + 1) / (a.real**2 + a.imag**2 + 1)) / 2
 
 
-@inner
+@inner_in_order
 def conditional_residual(precision: np.ndarray, group: np.ndarray, member: int) -> complex:
     """A member's offset from its mean given the rest of `group` (n,), under a Gaussian."""
-    pull = np.complex64(0)
+    x = y = single(0)
     for other in range(len(group)):
-        pull += precision[member, other] * group[other]
-    return pull * (1 / precision[member, member].real)
+        # Numba's own complex product tests for infinities, and is slow to compile.
+        a, b = precision[member, other], group[other]
+        x, y = x + a.real * b.real - a.imag * b.imag, y + a.real * b.imag + a.imag * b.real
+    own = precision[member, member].real
+    return complex(x / own, y / own)
 
 
 @subkernel

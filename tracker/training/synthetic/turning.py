@@ -25,7 +25,7 @@ class Head:
 
     def __init__(self, points: np.ndarray) -> None:
         camera = (_FOCAL, _FOCAL, MIDDLE, MIDDLE)
-        fit = fit_head(points, np.ones(POINTS, np.float32), camera, head_model())
+        fit = fit_head(points, np.ones(POINTS, np.float32), camera, *head_model())
         self.yaw = Pose(fit.rotation, fit.translation).yaw
         self.mm = _FOCAL / fit.translation[2]
         surface = np.tensordot([1, *fit.coefficients], head_surface(), 1)
