@@ -2,7 +2,7 @@
 
 import math
 import reprlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import ItemsView, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
@@ -123,6 +123,10 @@ class Expression(Mapping[str, float]):
 
     def __len__(self) -> int:
         return len(self._places)
+
+    def items(self) -> ItemsView[str, float]:
+        """Several times quicker than `Mapping`'s."""
+        return {name: self._values[place] for name, place in self._places.items()}.items()
 
     def __repr__(self) -> str:
         return f"Expression({dict(self)})"

@@ -17,7 +17,7 @@ def test_an_array_keeps_its_shape_in_json_and_on_the_way_back(order, columns):
     face = SimpleNamespace(a=SimpleNamespace(b=value))
     cells = field.cells(face)
     assert (field.name, field.columns) == ("a_b", columns.split())
-    assert cells == [int(name[1]) + 10 * (name[0] == "y") for name in field.columns]
+    assert list(cells) == [int(name[1]) + 10 * (name[0] == "y") for name in field.columns]
     assert json.loads(field.json_template() % tuple(field.json_cells(face))) == value.tolist()
     assert np.array_equal(field.value(np.array(cells)), value)
     assert np.array_equal(field.stacked(np.array([cells, np.negative(cells)])), [value, -value])

@@ -57,13 +57,15 @@ class DigestWriter:
 
     def _try_portrait(self, frame: Frame, face: Face) -> None:
         """The best is sharp, well fitted, unhidden and frontal, with open eyes."""
-        image = _resized(frame.crop(_around(frame, face)), PORTRAIT)
+        square = _around(frame, face)
         frontal = (1 + face.pose.rotation[2, 2]) / 2
         shown = np.nan_to_num(face.visibility, nan=1).mean()
         shut = max(face.expression.get(f"eyeBlink{side}", 0) for side in ("Left", "Right"))
-        merit = float(_sharpness(image) * (face.score * frontal * shown) ** 4 * (1 - 0.8 * shut))
+        sharpness = _sharpness(frame, square)
+        merit = float(sharpness * (face.score * frontal * shown) ** 4 * (1 - 0.8 * shut))
         best = self._portraits.get(face.id)
         if not best or merit > best["merit"]:
+            image = _resized(frame.crop(square), PORTRAIT)
             self._portraits[face.id] = {"id": face.id, "merit": merit, "picture": _jpeg(image)}
 
     def _try_worst(self, frame: Frame, face: Face) -> None:
@@ -104,9 +106,12 @@ def _around(frame: Frame, face: Face) -> Rectangle:
     return x, y, x + side, y + side
 
 
-def _sharpness(portrait: np.ndarray) -> float:
+def _sharpness(frame: Frame, square: Rectangle) -> float:
     """The strength of fine detail in the middle, where the face is; not so fine as noise."""
-    middle = portrait[PORTRAIT // 4 : -PORTRAIT // 4, PORTRAIT // 4 : -PORTRAIT // 4, 1]
+    (left, top, right, bottom), pixels = square, frame.pixels
+    rim, channel = (right - left) // 4, pixels.shape[2] // 3  # luma or green
+    middle = pixels[top + rim : bottom - rim, left + rim : right - rim, channel]
+    middle = _resized(middle, PORTRAIT // 2)
     return float(cv2.Laplacian(middle, cv2.CV_32F, ksize=5).std())
 
 

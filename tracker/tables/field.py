@@ -9,6 +9,8 @@ import numpy as np
 
 from tracker.face import Expression, Face
 
+Cells = Sequence[float] | np.ndarray
+
 
 class Field:
     """A number or an array of a face.
@@ -38,11 +40,11 @@ class Field:
         self.columns: list[str] = np.ravel(columns, order).tolist()
         self._get: Callable[[Face], Any] = attrgetter(attribute)
 
-    def cells(self, face: Face) -> list[float]:
+    def cells(self, face: Face) -> Cells:
         """The value in the order of `columns`. What is unknown is NaN."""
         return self._flat(face, self.order)
 
-    def json_cells(self, face: Face) -> list[float]:
+    def json_cells(self, face: Face) -> Cells:
         return self._flat(face, "C")
 
     def json_template(self) -> str:
@@ -65,11 +67,11 @@ class Field:
             return self.stacked(cells[None])[0]
         return float(cells[0]) if self.decimals else int(cells[0])
 
-    def _flat(self, face: Face, order: Literal["C", "F"]) -> list[float]:
+    def _flat(self, face: Face, order: Literal["C", "F"]) -> Cells:
         value = self._get(face)
         if value is None:
             return [math.nan] * len(self.columns)
-        return np.asarray(value).ravel(order).tolist() if self.shape else [value]
+        return np.asarray(value).ravel(order) if self.shape else [value]
 
 
 class TupleField(Field):
@@ -100,8 +102,8 @@ class MappingField(Field):
         known = {key: at for at, key in enumerate(self.columns) if not math.isnan(cells[at])}
         return Expression(known, cells.tolist())
 
-    def _flat(self, face: Face, order: Literal["C", "F"]) -> list[float]:
-        mapping = self._get(face)
+    def _flat(self, face: Face, order: Literal["C", "F"]) -> Cells:
+        mapping = dict(self._get(face).items())
         return [mapping.get(key, math.nan) for key in self.columns]
 
 

@@ -155,16 +155,14 @@ AT = {
 """Where each field's cells lie in a row."""
 
 
-def rows(frame: Frame, faces: list[Face]) -> Iterator[list[float]]:
-    """A frame's rows, in the order of `NAMES`. An empty cell is NaN."""
+def rows(frame: Frame, faces: list[Face]) -> Iterator[np.ndarray]:
+    """A frame's rows, as float64 in the order of `NAMES`. An empty cell is NaN."""
     if not faces:
         start = [frame.index + 1, math.nan, frame.time, math.nan, 0]
-        yield start + [math.nan] * (len(NAMES) - len(start))
+        yield np.array(start + [math.nan] * (len(NAMES) - len(start)))
     for face in faces:
-        row = [frame.index + 1, face.id, frame.time, face.score, 1]
-        for field in FIELDS[2:]:
-            row += field.cells(face)
-        yield row
+        start = [frame.index + 1, face.id, frame.time, face.score, 1]
+        yield np.concatenate([start, *[field.cells(face) for field in FIELDS[2:]]], dtype=float)
 
 
 def face_of(row: np.ndarray) -> Face:

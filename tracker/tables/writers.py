@@ -13,22 +13,22 @@ from tracker.markup import POINTS
 from tracker.media.frame import Frame
 from tracker.tables.field import Field, json_object
 from tracker.tables.schema import COLUMNS, FACE_FIELDS, FORMAT, NAMES, rows
+from tracker.tables.template import Template
 from tracker.version import __version__
 
 
 class CsvWriter:
     """OpenFace's CSV, with our columns after its own."""
 
-    _ROW = ",".join(f"%.{field.decimals}f" for field in COLUMNS.values()) + "\n"
-
     def __init__(self, path: Path, live: bool = False) -> None:
         """A `live` table is written row by row, so that a kill leaves whole rows."""
+        self._row = Template(",".join(f"%.{field.decimals}f" for field in COLUMNS.values()) + "\n")
         self._file = path.open("w", buffering=1 if live else -1, encoding="ascii", newline="")
         self._file.write(",".join(NAMES) + "\n")
 
     def write(self, frame: Frame, faces: list[Face]) -> None:
         for row in rows(frame, faces):
-            self._file.write((self._ROW % tuple(row)).replace("nan", ""))
+            self._file.write(self._row.filled(row))
 
     def close(self) -> None:
         self._file.close()
@@ -46,7 +46,7 @@ class JsonLinesWriter:
         self._start = f'{{"format":{FORMAT},"release":"{__version__}","source":{json.dumps(source)}'
 
     def write(self, frame: Frame, faces: list[Face]) -> None:
-        found = ",".join(map(self._face, faces)).replace("nan", "null")
+        found = ",".join(map(self._face, faces))
         self._file.write(
             f'{self._start},"frame":{frame.index + 1},"timestamp":{frame.time:.6f},'
             f'"faces":[{found}]}}\n'
@@ -63,20 +63,18 @@ class JsonLinesWriter:
 
 
 class _JsonMember:
-    """One attribute of a face as JSON. Templates are five times as fast as `json.dumps`."""
+    """One attribute of a face as JSON. A template is many times as fast as `json.dumps`."""
 
     def __init__(self, attribute: str, fields: list[Field]) -> None:
         self._attribute, self._fields = attribute, fields
         parts = {field.attribute.partition(".")[2]: field.json_template() for field in fields}
-        self._template = parts.get("") or json_object(parts)
+        self._template = Template(parts.get("") or json_object(parts), missing="null")
 
     def text(self, face: Face) -> str:
         if getattr(face, self._attribute) is None:
             return "null"
-        cells: list[float] = []
-        for field in self._fields:
-            cells += field.json_cells(face)
-        return self._template % tuple(cells)
+        cells = [field.json_cells(face) for field in self._fields]
+        return self._template.filled(np.concatenate(cells, dtype=float))
 
 
 def _json_members(fields: list[Field]) -> dict[str, _JsonMember]:
@@ -97,7 +95,7 @@ class Table:
 
     def write(self, frame: Frame, faces: list[Face]) -> None:
         for row in rows(frame, faces):
-            self._cells.fromlist(row)
+            self._cells.frombytes(row.tobytes())
 
     def take(self) -> np.ndarray:
         """(rows, columns): what was gathered since the last call."""
