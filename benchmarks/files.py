@@ -26,7 +26,7 @@ from tracker.tables.reader import read_csv
 
 DECODE = """import av, sys
 container = av.open(sys.argv[1])
-container.streams.video[0].thread_type = "AUTO"
+container.streams.video[0].codec_context.thread_type = "AUTO"
 for frame in container.decode(video=0): pass"""
 # Linux starts a child's peak memory at its parent's, so commands start from a small process.
 LAUNCH = """import resource, subprocess, sys
@@ -43,9 +43,10 @@ class Cost(NamedTuple):
     megabytes: float
 
 
-def cost(*command: object) -> Cost:
+def cost(*command: object, **environment: str) -> Cost:
+    launch = [sys.executable, "-c", LAUNCH, *map(str, command)]
     began = time.perf_counter()
-    printed = subprocess.check_output([sys.executable, "-c", LAUNCH, *map(str, command)])
+    printed = subprocess.check_output(launch, env=os.environ | environment)
     user, system, peak = map(float, printed.split())
     unit = 1 if sys.platform == "darwin" else 1024
     return Cost(time.perf_counter() - began, user + system, peak * unit / 1e6)
@@ -54,6 +55,10 @@ def cost(*command: object) -> Cost:
 def track(source: Path, *flags: str) -> Cost:
     with tempfile.TemporaryDirectory() as out:
         return cost(sys.executable, "-m", "tracker", "track", source, "-o", out, *flags)
+
+
+def decode(source: Path) -> Cost:
+    return cost(sys.executable, "-c", DECODE, source)
 
 
 def swinging(source: Path, target: Path, seconds: float) -> Path:
@@ -84,11 +89,9 @@ def speed(large: Path, small: Path) -> None:
     grainy = large.with_stem("grainy")  # decoding slows with the bit rate: this is a phone's
     grain = ["-vf", "noise=alls=6:allf=t", "-preset", "veryfast", "-b:v", "17M", "-c:a", "copy"]
     subprocess.run([*FFMPEG, "-i", large, *grain, grainy], check=True)
-    rows = []
-    for clip in (minute, looped(grainy, 12)):
-        work = f"`--no-overlay` at {clip.stat().st_size * 8 / 60e6:.0f} Mbit/s, against decoding"
-        ours = track(clip, "--no-overlay")
-        rows.append(compared(work, ours, cost(sys.executable, "-c", DECODE, clip)))
+    grainy = looped(grainy, 12)
+    work = f"`--no-overlay` at {grainy.stat().st_size * 8 / 60e6:.0f} Mbit/s, against decoding"
+    rows = [compared(work, track(grainy, "--no-overlay"), decode(grainy))]
     ffmpeg = cost(*transcode, large.with_stem("x"))
     rows.append(compared("With overlay, against ffmpeg", track(minute), ffmpeg))
     table(("1080p H.264, 1 minute", "Ours, s", "Other, s", "Ratio", "Ratio of CPU time"), rows)

@@ -45,6 +45,17 @@ def grid(faces: Sequence[Sample], frames: int) -> Iterator[tuple[np.ndarray, np.
         )
 
 
+def audience(faces: Sequence[Sample], width: int, height: int, frames: int) -> Iterator[np.ndarray]:
+    """Up to 200 faces in rows of 20 seats, before a camera that sways."""
+    seat, image = min(width // 21, height // 11), pasted([], width, height)
+    for number, face in enumerate(faces):
+        top, left = (seat * place + seat // 2 for place in divmod(number, 20))
+        image[top : top + seat, left : left + seat] = card(face, seat / 1.5)
+    for angle in np.arange(frames) / 10:
+        move = np.array([[1, 0, seat / 8 * np.sin(angle)], [0, 1, seat / 12 * np.cos(angle)]])
+        yield cv2.warpAffine(image, move, (width, height), borderMode=cv2.BORDER_REPLICATE)
+
+
 def slideshow(
     faces: Sequence[Sample | None], hold: int, fade: int, drift: float = 0.0
 ) -> Iterator[tuple[np.ndarray, int | None]]:
