@@ -137,7 +137,7 @@ def writers(large: Path, small: Path) -> None:
     def write(kind: str, count: int) -> None:
         (folder := small.with_name(f"{kind}{count}")).mkdir()
         with open_video(small) as video:
-            run(results(count), [writer(kind, folder, job, video)])
+            run(results(count), [writer(kind, lambda name: folder / Path(name).name, job, video)])
 
     def read(count: int) -> None:
         read_csv(next(small.with_name(f"csv{count}").iterdir()))

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.systems import own_lines
+
 
 @pytest.mark.parametrize(
     "arguments", [("-m", "tracker", "demo"), ("-c", "from tracker import Tracker")]
@@ -18,4 +20,4 @@ def test_a_missing_libgl_names_the_fix(tmp_path, arguments):
     )
     assert done.returncode == 1
     assert "apt-get install libgl1" in done.stderr.splitlines()[-1]
-    assert arguments[0] == "-c" or len(done.stderr.splitlines()) == 1
+    assert arguments[0] == "-c" or len(own_lines(done.stderr)) == 1

@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -9,6 +10,9 @@ from pathlib import Path
 from tracker.errors import LearError, MediaError
 
 UNFINISHED = ".part"
+ACCESS_DENIED, SHARING_VIOLATION = 5, 32  # Windows' error codes
+# Unless long paths are enabled, Windows takes no folder of this length, and no file of 260.
+LONG_PATH = 248
 
 
 @contextmanager
@@ -24,7 +28,7 @@ def atomic_write(target: Path) -> Iterator[Path]:
     except LearError:
         raise
     except OSError as error:
-        raise MediaError(f"cannot write {target}: {error.strerror}") from error
+        raise MediaError(f"cannot write {target}: {cause_of(error)}") from error
     finally:
         with suppress(OSError):
             unfinished.unlink()
@@ -34,3 +38,15 @@ def flush_to_disk(path: Path) -> None:
     """Before a rename: otherwise a power cut can leave the new name on an empty file."""
     with path.open("rb+") as file:
         os.fsync(file.fileno())
+
+
+def cause_of(error: OSError) -> str:
+    """Why writing failed. Windows' own words for its two commonest causes point elsewhere."""
+    if sys.platform == "win32":
+        at_fault = {ACCESS_DENIED: error.filename2, SHARING_VIOLATION: error.filename}
+        if held := at_fault.get(error.winerror):
+            return f"{Path(held).name} is open in another program, or read-only"
+        paths = (Path(name).absolute() for name in (error.filename, error.filename2) if name)
+        if isinstance(error, FileNotFoundError) and any(len(str(p)) >= LONG_PATH for p in paths):
+            return "the path is too long; use a shorter one, or enable long paths in Windows"
+    return error.strerror or str(error)

@@ -3,11 +3,13 @@
 import os
 from collections.abc import Mapping
 
-# Only this variable stops it, and only if it is set before the import.
+# Only this variable stops the uploads, and only if it is set before the import.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 import numpy as np
 import onnxruntime
+
+onnxruntime.disable_telemetry_events()  # its older builds for Windows ignore the variable
 
 
 def open_session(graph: bytes) -> onnxruntime.InferenceSession:

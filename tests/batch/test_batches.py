@@ -3,16 +3,15 @@ import shutil
 import signal
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
 
 import numpy as np
+import psutil
 import pytest
 
 from tests.clips import LEAR, lear, scenes, table, visible, write_clip
-
-psutil = pytest.importorskip("psutil")
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="uses POSIX signals and limits")
+from tests.kit import until
+from tests.systems import WINDOWS, not_windows, own_lines
 
 NAMES = ["a", "b", "day 2/a", "day 2/c"]
 FRAMES = 100
@@ -44,17 +43,30 @@ def running(*command):
             process.kill()
 
 
-def wait_for(condition):
-    deadline = time.monotonic() + 120
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.005)
-    return found
+# In every process: as one begins a job's table, it signs a file beside this one, or it crashes.
+WATCH = """
+import os, pathlib, sys
+def watch(event, arguments):
+    if event == "open" and (path := pathlib.Path(str(arguments[0]))).match("*.part/*.csv"):
+        if (job := path.parents[1].name) == "bad":
+            os._exit(1)
+        pathlib.Path(__file__).with_name(f"{job}.{os.getpid()}").touch()
+sys.addaudithook(watch)
+"""
 
 
-def caught_writing(processes, name=".csv.part"):
-    """The one of `processes` that has such a file open, if any."""
-    return next((p for p in processes if any(f.path.endswith(name) for f in p.open_files())), None)
+@pytest.fixture(autouse=True)
+def writer_of(tmp_path_factory, monkeypatch):
+    """Waits until a job's table is begun, and gives the process that writes it."""
+    folder = tmp_path_factory.mktemp("watch")
+    (folder / "sitecustomize.py").write_text(WATCH)
+    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)
+
+    def writer(job):
+        signed = until(lambda: next(folder.glob(f"{job}.*"), None), 120)
+        return psutil.Process(int(signed.suffix[1:]))
+
+    return writer
 
 
 def assert_complete(out):
@@ -65,29 +77,37 @@ def assert_complete(out):
     assert not list(out.rglob("*.part"))
 
 
-def test_a_bad_file_and_a_killed_worker_do_not_stop_the_rest(study, tmp_path):
-    bad, out = tmp_path / "[red]bad\n.mp4", tmp_path / "out"
+def test_a_bad_file_and_a_killed_worker_do_not_stop_the_rest(study, tmp_path, writer_of):
+    control, spelled = ("\x7f", "\\x7f") if WINDOWS else ("\n", "\\n")
+    bad, out = tmp_path / f"[red]bad{control}.mp4", tmp_path / "out"
     bad.touch()
     with running(*LEAR, "track", bad, study, "-o", out, "--jobs", 2) as batch:
-        wait_for(lambda: caught_writing(psutil.Process(batch.pid).children())).kill()
+        writer_of("b").kill()
         summary, errors = batch.communicate()
     assert batch.returncode == 1 and summary.startswith("4 done, 1 failed")
-    assert errors == f"lear: {tmp_path}/[red]bad\\n.mp4: the file is empty\n"
+    assert own_lines(errors) == [f"lear: {tmp_path / '[red]bad'}{spelled}.mp4: the file is empty"]
     assert_complete(out)
 
 
-@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
-def test_after_a_stop_the_same_command_goes_on(study, tmp_path, name):
+@pytest.mark.parametrize(
+    "stop", [pytest.param("Ctrl-C", marks=not_windows("Ctrl-C for one command alone")), "kill"]
+)
+def test_after_a_stop_the_same_command_goes_on(study, tmp_path, writer_of, stop):
     with running(*LEAR, "track", study, "-o", tmp_path) as batch:
-        wait_for(lambda: caught_writing(psutil.Process(batch.pid).children(), "b.csv.part"))
-        os.killpg(batch.pid, getattr(signal, name))
+        worker = writer_of("b")
+        if stop == "kill":
+            for process in (worker.parent(), worker):
+                process.kill()
+        else:
+            os.killpg(batch.pid, signal.SIGINT)
         errors = batch.communicate()[1]
-    assert batch.returncode == (130 if name == "SIGINT" else -9) and "Traceback" not in errors
+    assert (batch.returncode == 130) == (stop == "Ctrl-C") and "Traceback" not in errors
     assert visible(tmp_path) == ["a.csv", "a.overlay.mp4"]
     assert lear("track", study, "-o", tmp_path).stdout.startswith("3 done, 1 skipped")
     assert_complete(tmp_path)
 
 
+@not_windows("limit on the size of a file")
 def test_a_full_disk_leaves_no_file_that_looks_finished(study, tmp_path):
     import resource
 
@@ -99,6 +119,7 @@ def test_a_full_disk_leaves_no_file_that_looks_finished(study, tmp_path):
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and path.stat().st_size]
 
 
+@not_windows("limit on the size of a file")
 def test_a_disk_that_only_the_overlay_fills_still_gets_the_table(tmp_path):
     import resource
 
@@ -112,13 +133,13 @@ def test_a_disk_that_only_the_overlay_fills_still_gets_the_table(tmp_path):
     assert visible(out) == ["a.csv"] and len(table(out / "a.csv")) == 12
 
 
-def test_two_commands_for_one_result_take_turns(study, tmp_path):
+def test_two_commands_for_one_result_take_turns(study, tmp_path, writer_of):
     command = (*LEAR, "track", study / "a.mp4", "-o", tmp_path)
     with running(*command) as first:
-        writer = wait_for(lambda: caught_writing([psutil.Process(first.pid)]))
+        writer = writer_of("a")
         writer.suspend()
         with running(*command) as second:
-            assert "waiting for another command" in second.stderr.readline()
+            assert any("waiting for another command" in line for line in second.stderr)
             writer.resume()
             assert first.communicate()[0].startswith("1 done")
             assert second.communicate()[0].startswith("0 done, 1 skipped")
@@ -139,32 +160,21 @@ def cluster_of_two():
             yield address, (first, second)
 
 
-def test_a_cluster_finishes_the_batch_when_one_of_two_workers_dies(study, tmp_path):
+def test_a_cluster_finishes_the_batch_when_one_of_two_workers_dies(study, tmp_path, writer_of):
     with (
-        cluster_of_two() as (address, workers),
+        cluster_of_two() as (address, _),
         running(*LEAR, "track", study, "-o", tmp_path, "--scheduler", address) as batch,
     ):
-        wait_for(lambda: caught_writing([psutil.Process(w.pid) for w in workers])).kill()
+        writer_of("a").kill()
         summary, errors = batch.communicate(timeout=120)
     assert batch.returncode == 0 and summary.startswith("4 done"), errors
     assert_complete(tmp_path)
 
 
-CRASH = """
-import os, sys
-def crash(event, arguments):
-    if event == "open" and str(arguments[0]).endswith("bad.csv.part"):
-        os._exit(1)
-sys.addaudithook(crash)
-"""
-
-
-def test_an_input_that_crashes_costs_a_cluster_one_worker_and_no_other_input(tmp_path, monkeypatch):
-    (tmp_path / "sitecustomize.py").write_text(CRASH)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
+def test_an_input_that_crashes_costs_a_cluster_one_worker_and_no_other_input(tmp_path):
     clips = [write_clip(tmp_path / f"{name}.mp4", scenes(4)) for name in ("a", "bad", "c", "d")]
     with cluster_of_two() as (address, workers):
         done = lear("track", *clips, "-o", tmp_path / "out", "--no-overlay", "--scheduler", address)
         assert sum(worker.poll() is None for worker in workers) == 1
-    assert done.stderr == f"lear: {clips[1]}: the worker crashed on it, or was killed\n"
+    assert own_lines(done.stderr) == [f"lear: {clips[1]}: the worker crashed on it, or was killed"]
     assert visible(tmp_path / "out") == ["a.csv", "c.csv", "d.csv"]

@@ -1,10 +1,10 @@
-import os
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.systems import symlink
 from tracker.batch.plan import plan
 
 
@@ -52,15 +52,15 @@ def test_sequences_are_named_for_their_folder_or_pattern(names):
     assert names("shot_1.png", "shot_%d.png") == {"shot_%d.png": "out/shot"}
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs symbolic links")
 def test_a_link_back_up_is_not_followed_and_an_empty_folder_is_a_problem(tmp_path):
-    (tmp_path / "up").symlink_to(tmp_path)
+    symlink(tmp_path / "up", tmp_path)
     assert plan([tmp_path], tmp_path) == ([], [f"{tmp_path}: no videos or photos there"])
 
 
 @given(st.sets(st.from_regex(r"([xX]/){0,2}[aA](\.mp4|\.MP4|\.overlay|~1){1,3}", fullmatch=True)))
 def test_no_two_jobs_share_a_name_whatever_the_case(files):
-    jobs, _ = plan([Path("/study", file) for file in sorted(files)], Path("/study"))
+    inputs = [Path("/study", file) for file in sorted(files)]
+    jobs, _ = plan(inputs, Path("/study"))
     overlays = {f"{job.folder / job.name}.overlay.mp4".lower() for job in jobs}
-    assert len(overlays) == len(files)
+    assert len(overlays) == len(set(inputs))  # on Windows, paths of either case are equal
     assert not overlays & {str(job.source).lower() for job in jobs}

@@ -6,9 +6,10 @@ import cv2
 import pytest
 
 from tests.clips import LEAR, SCENE, lear, table
+from tests.systems import not_windows, own_lines
 from tracker import __version__
 
-posix = pytest.mark.skipif(os.name == "nt", reason="needs a POSIX shell")
+posix = not_windows("POSIX shell")
 
 
 @pytest.fixture
@@ -38,7 +39,7 @@ def test_results_that_cannot_be_printed_are_an_error_of_one_line(photo, redirect
     if "full" in redirection and not Path("/dev/full").exists():
         pytest.skip("needs /dev/full")
     done = redirected(redirection, "track", photo, "-o", "-")
-    (line,) = done.stderr.splitlines()
+    (line,) = own_lines(done.stderr)
     assert done.returncode == 1 and "standard output" in line
 
 

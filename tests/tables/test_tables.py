@@ -79,7 +79,8 @@ def test_parquet_holds_what_the_csv_does(tmp_path, saved, monkeypatch):
 
 
 def test_pts_files_count_from_one(tmp_path):
-    run(RESULTS, [PtsWriter(tmp_path, "a", photo=False)])
+    (tmp_path / "a_pts").mkdir()
+    run(RESULTS, [PtsWriter(tmp_path.joinpath, "a", photo=False)])
     first, second = sorted((tmp_path / "a_pts").iterdir())
     assert (first.name, second.name) == ("frame_000001_face_0.pts", "frame_000001_face_3.pts")
     assert np.allclose(np.loadtxt(first, skiprows=3, max_rows=68), FACE.points + 1, atol=1e-3)

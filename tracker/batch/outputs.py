@@ -3,8 +3,8 @@
 import functools
 from pathlib import Path
 
-from tracker.atomic import UNFINISHED
 from tracker.batch.request import Job
+from tracker.batch.staging import PathOf
 from tracker.crops.writers import CropPhotos, CropVideos
 from tracker.media.read.files import is_photo, overlay_suffix
 from tracker.media.read.video import Video
@@ -29,9 +29,10 @@ def file_name(kind: str, job: Job) -> str | None:
             return f"{job.name}.{kind}"
 
 
-def writer(kind: str, folder: Path, job: Job, video: Video) -> Sink:
-    """The writer of one kind, into a `folder` that is laid out as the job's own."""
-    path = folder / f"{file_name(kind, job)}{UNFINISHED}"
+def writer(kind: str, path_of: PathOf, job: Job, video: Video) -> Sink:
+    if (name := file_name(kind, job)) is None:
+        return PtsWriter(path_of, job.name, is_photo(job.source))
+    path = path_of(name)
     match kind.split("-"):
         case ["csv"]:
             return CsvWriter(path)
@@ -41,10 +42,8 @@ def writer(kind: str, folder: Path, job: Job, video: Video) -> Sink:
             return ParquetWriter(path)
         case ["jsonl"]:
             return JsonLinesWriter(path, job.source.name)
-        case ["pts"]:
-            return PtsWriter(folder, job.name, is_photo(job.source))
         case [part, size]:
-            return _crop_writer(folder, job, part, int(size), video.rate)
+            return _crop_writer(path_of, job, part, int(size), video.rate)
         case _:
             return DigestWriter(path)
 
@@ -53,11 +52,11 @@ def _crop_name(job: Job, part: str, id: int) -> str:
     return f"{job.name}.{part}_{id}.{'png' if is_photo(job.source) else 'mp4'}"
 
 
-def _crop_writer(folder: Path, job: Job, part: str, size: int, rate: float) -> Sink:
+def _crop_writer(path_of: PathOf, job: Job, part: str, size: int, rate: float) -> Sink:
     @functools.cache
-    def path_of(id: int) -> Path:
-        return folder / f"{_crop_name(job, part, id)}{UNFINISHED}"
+    def path_of_id(id: int) -> Path:
+        return path_of(_crop_name(job, part, id))
 
     if is_photo(job.source):
-        return CropPhotos(path_of, part, size)
-    return CropVideos(path_of, part, size, rate)
+        return CropPhotos(path_of_id, part, size)
+    return CropVideos(path_of_id, part, size, rate)

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from tracker.atomic import UNFINISHED
 from tracker.batch.plan import job_of_file
 from tracker.batch.provenance import provenance_of
 from tracker.batch.request import Outcome
@@ -56,7 +55,7 @@ def redraw(source: Path, table: Path, target: Path, fps: float | None = None) ->
         claim(outcome.job, provenance_of(source)) as results,
     ):
         results.check([target.name])
-        staged = results.staging("overlay") / f"{target.name}{UNFINISHED}"
+        staged = results.staging("overlay")(target.name)
         run(replayed(), [overlay_file(staged, video, names)])
         results.publish(outcome.covers, complete=not outcome.error)
         outcome.kept = results.kept

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from tracker.atomic import UNFINISHED
 from tracker.batch.manifest import Manifest
 from tracker.batch.plan import job_of_file
 from tracker.batch.provenance import Provenance, build
@@ -46,10 +45,9 @@ def publish_report(entries: Sequence[Entry], problems: Sequence[str], path: Path
         if _is_unlisted_report(path):
             results.keep([path.name])
         results.check([path.name])
-        staging = results.staging("page")
-        write_report(entries, problems, staging / f"{path.name}{UNFINISHED}")
-        errors = staging / job.private.relative_to(job.folder) / ERRORS
-        errors.parent.mkdir(parents=True)
+        path_of = results.staging("page")
+        write_report(entries, problems, path_of(path.name))
+        errors = path_of((job.private / ERRORS).relative_to(job.folder).as_posix())
         failed = {entry.name: entry.error for entry in entries if entry.error}
         errors.write_text(json.dumps([failed, problems]), encoding="ascii")
         results.publish([entry.name for entry in entries if entry.table])

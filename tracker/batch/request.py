@@ -1,11 +1,16 @@
 """What a batch is asked for, one input's share of it, and how that went."""
 
+import re
+import sys
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar, Self
 
 from tracker.defaults import DEFAULT_RATE
 from tracker.pipeline.settings import Settings
+
+# Windows has no folders of these names, though it has files such as `wait....mp4`.
+NO_WINDOWS_FOLDER = re.compile(r".*[. ]|con|prn|aux|nul|(com|lpt)\d", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,8 @@ class Job:
     @property
     def private(self) -> Path:
         """Where its manifest and its unfinished files are kept."""
-        return self.folder / self.PRIVATE / self.name
+        refused = sys.platform == "win32" and NO_WINDOWS_FOLDER.fullmatch(self.name)
+        return self.folder / self.PRIVATE / (f"{self.name}~folder" if refused else self.name)
 
     @property
     def digest(self) -> Path:

@@ -7,8 +7,6 @@ someone else's, or another input's, is refused. The rest is kept under another n
 import itertools
 import logging
 import os
-import secrets
-import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -16,10 +14,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from tracker.atomic import UNFINISHED, flush_to_disk
+from tracker.atomic import cause_of, flush_to_disk
 from tracker.batch.manifest import Manifest, Output, Written
 from tracker.batch.provenance import Provenance
 from tracker.batch.request import Job
+from tracker.batch.staging import PathOf, Staging, discard_staging
 from tracker.errors import MediaError
 from tracker.text import printable
 
@@ -47,7 +46,7 @@ class Results:
         self.kept: list[Path] = []
         """Where files that were in the way have gone."""
         self._job, self._provenance = job, provenance
-        self._staging = job.private / f"{secrets.token_hex(4)}{UNFINISHED}"
+        self._staging = Staging(job)
 
     def check(self, names: Iterable[str]) -> None:
         """Raise `MediaError` unless files of these names may be published."""
@@ -62,11 +61,9 @@ class Results:
             if old.kind == "csv" and old.complete
         )
 
-    def staging(self, kind: str) -> Path:
-        """A folder for one kind's files, laid out as the job's own. Names may end in `.part`."""
-        folder = self._staging / kind
-        folder.mkdir(parents=True)
-        return folder
+    def staging(self, kind: str) -> PathOf:
+        """Where to write one kind's files."""
+        return self._staging.add(kind)
 
     def publish(self, covers: list[str], complete: bool = True) -> None:
         """Give the staged files their names. A kill at any step loses nothing."""
@@ -123,14 +120,13 @@ class Results:
         """Each name's staged file, and each kind's output."""
         staged, outputs = {}, {}
         # The CSV goes last: once it is in place, so are the files that belong with it.
-        for folder in sorted(self._staging.iterdir(), key=lambda folder: folder.name == "csv"):
+        for kind, paths in sorted(self._staging.files().items(), key=lambda item: item[0] == "csv"):
             files = {}
-            for path in filter(Path.is_file, folder.rglob("*")):
-                if path.suffix == UNFINISHED:  # spares thousands of small `.pts` files the wait
+            for name, path in paths.items():
+                if kind != "pts":  # spares thousands of small files the wait
                     flush_to_disk(path)
-                name = path.relative_to(folder).as_posix().removesuffix(UNFINISHED)
                 staged[name], files[name] = path, Written.of(path)
-            outputs[folder.name] = Output(folder.name, self._provenance, covers, complete, files)
+            outputs[kind] = Output(kind, self._provenance, covers, complete, files)
         return staged, outputs
 
     def _check(self, names: Iterable[str], owners: dict[str, Output]) -> None:
@@ -146,7 +142,7 @@ class Results:
                 )
         for name in names:
             is_ours = name in owners and not self._is_label(name, owners[name])
-            if not is_ours and not _is_private(name) and os.path.lexists(job.folder / name):
+            if not is_ours and not _is_private(name) and _is_taken(job.folder / name):
                 raise MediaError(
                     f"{refusal} {job.folder / name}, made elsewhere; move it, or use another folder"
                 )
@@ -186,32 +182,37 @@ def claim(job: Job, provenance: Provenance) -> Iterator[Results]:
             log.warning("%s: waiting for another command", printable(str(job.folder / job.name)))
             held = lock.acquire()
         with held:
-            _discard_staging(job)
+            discard_staging(job)
             try:
                 yield Results(job, provenance)
             finally:
-                _discard_staging(job)
+                discard_staging(job)
     except MediaError:
         raise
     except OSError as error:
-        cause = error.strerror or error
-        raise MediaError(f"{job.source}: cannot write to {job.folder}: {cause}") from error
+        raise MediaError(
+            f"{job.source}: cannot write to {job.folder}: {cause_of(error)}"
+        ) from error
 
 
 def tidy_up(job: Job) -> None:
     """After a worker's death, unless another command has taken the job up."""
     if job.private.is_dir():
         with suppress(OSError), _lock(job).acquire(blocking=False):  # `Timeout` is an OSError
-            _discard_staging(job)
+            discard_staging(job)
 
 
 def _lock(job: Job) -> FileLock:
     return FileLock(job.private / "lock")
 
 
-def _discard_staging(job: Job) -> None:
-    for folder in job.private.glob(f"*{UNFINISHED}"):
-        shutil.rmtree(folder, ignore_errors=True)
+def _is_taken(path: Path) -> bool:
+    """Raises for a name that no file can have, which is better known before tracking than after."""
+    try:
+        path.lstat()
+    except FileNotFoundError:
+        return False
+    return True
 
 
 def _is_private(name: str) -> bool:

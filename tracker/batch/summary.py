@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
 
-from tracker.atomic import UNFINISHED
+from tracker.atomic import cause_of
 from tracker.batch.plan import job_of_file
 from tracker.batch.provenance import Provenance, build
 from tracker.batch.report import PARTLY_READ, entry_of
@@ -68,7 +68,7 @@ def publish_summary(folder: Path, out: Path) -> Published:
         claims = {name: stack.enter_context(_claim(out / name)) for name in TABLES}
         with suppress(MediaError):  # results may be read-only, with the summary going elsewhere
             claims[names_table.FILE] = stack.enter_context(_claim(folder / names_table.FILE))
-        staged = {name: claims[name].staging("table") / f"{name}{UNFINISHED}" for name in claims}
+        staged = {name: claims[name].staging("table")(name) for name in claims}
         texts = (text for entry in entries for text in (entry.name, *entry.names.values()))
         with SummaryWriter(staged, all(map(str.isascii, texts))) as writer:
             _write_rows(entries, writer, done)
@@ -110,7 +110,7 @@ def _publish(results: Results, path: Path, covers: list[str], done: Published) -
     except MediaError as error:
         done.problems.append(str(error))
     except OSError as error:  # Windows, while the table is open in a spreadsheet
-        done.problems.append(f"cannot write {path}: {error.strerror}")
+        done.problems.append(f"cannot write {path}: {cause_of(error)}")
     else:
         done.files.append(path)
         done.kept += results.kept

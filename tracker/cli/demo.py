@@ -9,7 +9,7 @@ import typer
 from tracker.atomic import atomic_write
 from tracker.batch.request import Job, Request
 from tracker.cli.options import with_settings
-from tracker.cli.paths import local, say_kept
+from tracker.cli.paths import out_folder, say_kept
 from tracker.errors import MediaError
 from tracker.pipeline.settings import Settings
 from tracker.text import printable
@@ -20,12 +20,7 @@ NAME = "portrait-demo"
 @with_settings
 def demo(
     settings: Settings,
-    out: Annotated[
-        Path,
-        typer.Option(
-            "--out", "-o", metavar="DIR", file_okay=False, callback=local, help="For the results."
-        ),
-    ] = Path("lear-demo"),
+    out: Annotated[Path, out_folder("For the results.")] = Path("lear-demo"),
 ) -> None:
     """Make a short clip and track it. Needs no camera, file, screen or download."""
     from tracker.batch.job import process

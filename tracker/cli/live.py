@@ -83,7 +83,8 @@ def live(
     if record and record.suffix.lower() != ".mp4":
         raise typer.BadParameter("the video is MP4: end its name in .mp4", param_hint="--record")
 
-    from tracker.live.session import Outputs, interruptions, ready_tracker, watch
+    from tracker.live.interruptions import interruptions
+    from tracker.live.session import Outputs, ready_tracker, watch
     from tracker.media.live.capture import open_camera
 
     outputs = Outputs(

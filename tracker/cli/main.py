@@ -1,6 +1,7 @@
 """The `lear` command. Subcommands import what is heavy only when they run."""
 
 import os
+import sys
 from typing import Annotated, Any
 
 import typer
@@ -10,6 +11,7 @@ from tracker.cli.demo import demo
 from tracker.cli.draw import draw
 from tracker.cli.evaluate import evaluate
 from tracker.cli.live import live
+from tracker.cli.paths import expanded
 from tracker.cli.streams import complain, guard_streams, without_credentials
 from tracker.cli.summarise import summarise
 from tracker.cli.track import track
@@ -66,9 +68,12 @@ def main() -> None:
     # Ten lines on a missing camera or an odd picture would bury ours.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     guard_streams()
+    arguments = sys.argv[1:]
+    if sys.platform == "win32":  # Typer's own expansion would change the $ and % of a password
+        arguments = [word for argument in arguments for word in expanded(argument)]
     try:
         with explaining_missing_libraries():
-            app()
+            app(arguments)
     except LearError as error:
         complain(str(error))
         raise SystemExit(1) from None

@@ -1,5 +1,6 @@
 """The standard streams, which may be closed, full, or in an encoding that lacks some letters."""
 
+import errno
 import io
 import os
 import re
@@ -12,6 +13,8 @@ from typing import TextIO
 from tracker.errors import LearError
 from tracker.text import printable
 from tracker.urls import is_url, redacted
+
+BROKEN_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
 
 def without_credentials(message: str) -> str:
@@ -68,8 +71,9 @@ class _Output(io.TextIOWrapper):
             yield
         except OSError as error:
             _point_nowhere(self.fileno())  # or Python would try again, loudly, as it exits
-            if self._vital and isinstance(error, BrokenPipeError):
-                raise  # the reader has had enough, as `head` does: the command ends quietly
+            if self._vital and error.errno in BROKEN_PIPE:
+                # The reader has had enough, as `head` does: the command ends quietly.
+                raise BrokenPipeError(errno.EPIPE, error.strerror) from error
             if self._vital:
                 raise LearError(f"cannot write to standard output: {error.strerror}") from error
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tracker.cli.paths import local, say_kept
+from tracker.cli.paths import local, out_folder, say_kept
 from tracker.cli.streams import complain
 from tracker.text import counted, printable
 
@@ -18,15 +18,7 @@ def summarise(
         ),
     ],
     out: Annotated[
-        Path | None,
-        typer.Option(
-            "--out",
-            "-o",
-            metavar="DIR",
-            file_okay=False,
-            callback=local,
-            help="The folder for the summary. Else that of the results.",
-        ),
+        Path | None, out_folder("The folder for the summary. Else that of the results.")
     ] = None,
     report: Annotated[
         bool | None, typer.Option(help="Also write report.html. Else only if there is one.")

@@ -11,7 +11,7 @@ import typer
 
 from tracker.batch.request import Job, Outcome, Request
 from tracker.cli.options import RATES, with_settings
-from tracker.cli.paths import local, say_kept
+from tracker.cli.paths import out_folder, say_kept
 from tracker.cli.streams import complain, results_stream
 from tracker.crops.parts import LARGEST, PARTS, SMALLEST
 from tracker.defaults import DEFAULT_RATE
@@ -43,15 +43,7 @@ def track(
         ),
     ],
     out: Annotated[
-        Path,
-        typer.Option(
-            "--out",
-            "-o",
-            metavar="DIR",
-            file_okay=False,
-            callback=local,
-            help="The folder for results, or - for JSON Lines on standard output.",
-        ),
+        Path, out_folder("The folder for results, or - for JSON Lines on standard output.")
     ],
     settings: Settings,
     overlay: Annotated[bool, typer.Option(help="Also write the input with faces drawn.")] = True,

@@ -1,9 +1,8 @@
 """A live run: the newest frames go through the capture loop to the outputs asked for."""
 
 import logging
-import signal
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TextIO
@@ -89,24 +88,3 @@ def watch(
 
     run(track_now(tracker, frames()), sinks())
     log.info("%s", meter.summary())
-
-
-@contextmanager
-def interruptions() -> Iterator[Callable[[], bool]]:
-    """Turns the first Ctrl-C into a request to stop between frames, so that files end whole."""
-    asked = False
-
-    def ask(*_: object) -> None:
-        nonlocal asked
-        asked = True
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-
-    endings = [signal.SIGINT, signal.SIGTERM]
-    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
-        endings.append(signal.SIGHUP)  # the terminal is closed, and we are not under nohup
-    before = {ending: signal.signal(ending, ask) for ending in endings}
-    try:
-        yield lambda: asked
-    finally:
-        for ending, handler in before.items():
-            signal.signal(ending, handler)

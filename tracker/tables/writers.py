@@ -3,6 +3,7 @@
 import json
 from array import array
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from typing import TextIO
 
@@ -147,20 +148,20 @@ class PtsWriter:
 
     _TEXT = f"version: 1\nn_points: {POINTS}\n{{\n" + "%.3f %.3f\n" * POINTS + "}\n"
 
-    def __init__(self, folder: Path, name: str, photo: bool) -> None:
-        self._folder = folder if photo else folder / f"{name}_pts"
-        self._folder.mkdir(parents=True, exist_ok=True)
+    def __init__(self, path_of: Callable[[str], Path], name: str, photo: bool) -> None:
+        """`path_of` takes a file's name in the folder of results, and says where to write it."""
+        self._path_of = path_of
         self._name = name
         self._photo = photo
 
     def write(self, frame: Frame, faces: list[Face]) -> None:
         for face in faces:
             if not self._photo:
-                stem = f"frame_{frame.index + 1:06d}_face_{face.id}"
+                stem = f"{self._name}_pts/frame_{frame.index + 1:06d}_face_{face.id}"
             else:
                 stem = f"{self._name}.face_{face.id}" if face.id else self._name
             text = self._TEXT % tuple((face.points + 1).ravel().tolist())
-            (self._folder / f"{stem}.pts").write_text(text, encoding="ascii")
+            self._path_of(f"{stem}.pts").write_text(text, encoding="ascii", newline="")
 
     def close(self) -> None:
         pass

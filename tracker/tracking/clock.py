@@ -15,7 +15,8 @@ class Clock:
     def tick(self, time: float | None) -> bool:
         """Move to the next frame, at `time` or the present. False if the times started again."""
         try:
-            given = system.monotonic() if time is None else float(time)
+            # On Windows, `monotonic` goes in steps of 16 ms before Python 3.13.
+            given = system.perf_counter() if time is None else float(time)
         except (TypeError, ValueError):
             given = math.nan
         if not math.isfinite(given):

@@ -1,7 +1,6 @@
 import itertools
 import os
 import sys
-import threading
 import time
 import traceback
 
@@ -10,6 +9,7 @@ import numpy as np
 import pytest
 
 from tests.kit import until
+from tests.systems import held
 from tracker import CameraError, InputError, MediaError, open_camera, open_video
 from tracker.media.live import device, feed, stream
 
@@ -187,9 +187,6 @@ def test_no_error_or_traceback_holds_the_password(server, spoil):
 
 
 def test_opening_and_closing_leaves_no_thread_or_file(short_clip, camera):
-    def held():
-        return threading.active_count(), len(os.listdir("/dev/fd"))  # noqa: PTH208
-
     before = held()
     for source in [short_clip, 0] * 5:
         with open_camera(source) as frames:

@@ -1,9 +1,7 @@
 import gc
-import os
 import shutil
 import socket
 import subprocess
-import threading
 from fractions import Fraction
 
 import av
@@ -14,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.clips import RATE, SCENE, cut, difference, scenes, write_clip
+from tests.systems import WINDOWS, held
 from tracker import InputError, MediaError, open_video
 from tracker.media.read import decoder
 from tracker.media.read.timestamps import Timeline
@@ -39,7 +38,7 @@ def read_until_error(path):
         ("deep.mkv", "ffv1", "yuv422p10le"),
         ("full_range.avi", "mjpeg", "yuvj422p"),
         ("rgb.mov", "qtrle", "rgb24"),
-        ("10:30 100%d 面接.MP4", "mpeg4", "yuv420p"),
+        ("100%d 面接.MP4" if WINDOWS else "10:30 100%d 面接.MP4", "mpeg4", "yuv420p"),
     ],
 )
 def test_every_frame_comes_with_its_index_time_and_colours(tmp_path, name, codec, pix_fmt):
@@ -315,11 +314,7 @@ def test_a_thermal_video_is_stretched(tmp_path):
     assert difference(next(open_video(tmp_path / "a.mkv")).image[..., 0], grey) < 12
 
 
-@pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="needs /proc")  # noqa: PTH112
 def test_leaving_the_loop_early_frees_the_thread_and_the_file(tmp_path):
-    def held():
-        return threading.active_count(), len(os.listdir("/proc/self/fd"))  # noqa: PTH208
-
     path = write_clip(tmp_path / "a.mp4", scenes(30))
     gc.collect()
     before = held()

@@ -1,5 +1,4 @@
 import contextlib
-import os
 
 import cv2
 import numpy as np
@@ -7,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.systems import symlink
 from tracker.errors import InputError, LearError
 from tracker.training.data.datasets import Sample, read_dataset, split_by_photo
 
@@ -166,9 +166,8 @@ def test_one_photo_cannot_be_split(tmp_path):
         split_by_photo([Sample(tmp_path / "a.jpg", POINTS)])
 
 
-@pytest.mark.skipif(os.name == "nt", reason="needs symbolic links")
 def test_linked_folders_are_read_once(tmp_path):
     lay(tmp_path, {"set/a.png": None, "set/a.pts": PTS, "far/b.png": None, "far/b.pts": PTS})
-    (tmp_path / "set" / "link").symlink_to(tmp_path / "far")
-    (tmp_path / "set" / "up").symlink_to(tmp_path / "set")
+    symlink(tmp_path / "set" / "link", tmp_path / "far")
+    symlink(tmp_path / "set" / "up", tmp_path / "set")
     assert [face.picture.name for face in read_dataset([tmp_path / "set"])] == ["a.png", "b.png"]
