@@ -23,7 +23,7 @@ def read_csv(path: Path, photo: bool = False) -> dict[int, list[np.ndarray]]:
     frames: dict[int, list[np.ndarray]] = defaultdict(list)
     with open_sheet(path, MARK) as sheet:
         places = _places(sheet, NAMES, NEEDED if photo else [*NEEDED, "frame"])
-        columns = [NAMES.index(name) for name in places]
+        columns = np.array([NAMES.index(name) for name in places])
         for line, numbers in _numbers(sheet, places):
             row = np.full(len(NAMES), np.nan, np.float32)
             row[AT["frame"]] = 1  # OpenFace's table for a photo has no such column
@@ -66,7 +66,11 @@ def _places(sheet: Sheet, names: Sequence[str], needed: Sequence[str]) -> dict[s
 def _numbers(sheet: Sheet, places: dict[str, int]) -> Iterator[tuple[int, list[float]]]:
     line = 0
     for line, cells in sheet.rows:
-        yield line, [_number(cells[place], line, name) for name, place in places.items()]
+        try:
+            numbers = [float(cells[place] or "nan") for place in places.values()]
+        except ValueError:
+            numbers = [_number(cells[place], line, name) for name, place in places.items()]
+        yield line, numbers
     if not line:
         raise InputError("it has no rows")
 

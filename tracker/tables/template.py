@@ -23,15 +23,16 @@ class Template:
         self._literals = np.array(list("".join(literals).encode("ascii")), np.uint8)
         self._starts = np.cumsum([0, *map(len, literals)], dtype=np.int64)
         widest = max(DIGITS + len("-0."), len(missing))
-        self._text = np.empty(len(self._literals) + widest * len(self._decimals), np.uint8)
+        self._longest = len(self._literals) + widest * len(self._decimals)
         self.filled(np.zeros(len(self._decimals)))  # so that no frame waits for the kernel
 
     def filled(self, numbers: np.ndarray) -> str:
         """The text with float64 `numbers`, one for each placeholder."""
         if numbers.shape != self._decimals.shape:
             raise ValueError(f"{len(self._decimals)} numbers are needed, not {numbers.shape}")
-        length = _fill(numbers, self._decimals, self._literals, self._starts, self._text)
-        return str(self._text[:length].data, "ascii")
+        text = np.empty(self._longest, np.uint8)
+        length = _fill(numbers, self._decimals, self._literals, self._starts, text)
+        return str(text[:length].data, "ascii")
 
 
 @kernel

@@ -1,5 +1,6 @@
 """Results as CSV, JSON Lines, Parquet and `.pts` files. Each writer is a sink of the loop."""
 
+import functools
 import json
 from array import array
 from collections import defaultdict
@@ -18,12 +19,17 @@ from tracker.tables.template import Template
 from tracker.version import __version__
 
 
+@functools.cache
+def _csv_row() -> Template:
+    return Template(",".join(f"%.{field.decimals}f" for field in COLUMNS.values()) + "\n")
+
+
 class CsvWriter:
     """OpenFace's CSV, with our columns after its own."""
 
     def __init__(self, path: Path, live: bool = False) -> None:
         """A `live` table is written row by row, so that a kill leaves whole rows."""
-        self._row = Template(",".join(f"%.{field.decimals}f" for field in COLUMNS.values()) + "\n")
+        self._row = _csv_row()
         self._file = path.open("w", buffering=1 if live else -1, encoding="ascii", newline="")
         self._file.write(",".join(NAMES) + "\n")
 
@@ -43,7 +49,7 @@ class JsonLinesWriter:
         self._file = (
             target.open("w", encoding="ascii", newline="") if isinstance(target, Path) else target
         )
-        self._members = _json_members([*FACE_FIELDS, Field("box", Box._fields)])
+        self._members = _json_members()
         self._start = f'{{"format":{FORMAT},"release":"{__version__}","source":{json.dumps(source)}'
 
     def write(self, frame: Frame, faces: list[Face]) -> None:
@@ -78,9 +84,10 @@ class _JsonMember:
         return self._template.filled(np.concatenate(cells, dtype=float))
 
 
-def _json_members(fields: list[Field]) -> dict[str, _JsonMember]:
+@functools.cache
+def _json_members() -> dict[str, _JsonMember]:
     groups = defaultdict(list)
-    for field in fields:
+    for field in (*FACE_FIELDS, Field("box", Box._fields)):
         groups[field.attribute.partition(".")[0]].append(field)
     return {attribute: _JsonMember(attribute, group) for attribute, group in groups.items()}
 

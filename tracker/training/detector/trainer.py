@@ -20,6 +20,7 @@ from tracker.training.detector.alignment import Photo, aligned
 from tracker.training.detector.loss import detection_loss
 from tracker.training.detector.network import DetectorNet, ShippedNet
 from tracker.training.detector.scenes import Scenes
+from tracker.training.detector.streamlining import streamlined
 from tracker.training.neural.device import DEVICE
 from tracker.training.neural.loop import Schedule, optimise
 from tracker.training.neural.muon import ConvolutionMuon
@@ -104,4 +105,4 @@ def _exported(net: DetectorNet, examples: Sequence[Photo]) -> dict[str, np.ndarr
         [f"stride_{stride}" for stride in STRIDES],
         free_axes={1: "rows", 2: "columns"},
     )
-    return {"graph": graph, "units": np.array(UNITS, np.float32)}
+    return {"graph": streamlined(graph), "units": np.array(UNITS, np.float32)}
