@@ -1,5 +1,7 @@
 """The `lear` command. Subcommands import what is heavy only when they run."""
 
+import atexit
+import gc
 import os
 import sys
 from typing import Annotated, Any
@@ -67,6 +69,7 @@ def _options(
 def main() -> None:
     # Ten lines on a missing camera or an odd picture would bury ours.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
+    atexit.register(gc.freeze)  # sweeping the libraries' objects at exit takes a fifth of a second
     guard_streams()
     arguments = sys.argv[1:]
     if sys.platform == "win32":  # Typer's own expansion would change the $ and % of a password
