@@ -15,6 +15,7 @@ from tracker.detection.detector import Candidate, Finder, Search
 from tracker.detection.loading import NAMED, DetectorChoice, load_detector
 from tracker.detection.sizes import LEAST_MIN_FACE, PHOTO, checked_min_face, default_min_face
 from tracker.face import Box, Face, bounds
+from tracker.first_run import compile_ahead
 from tracker.geometry import best_iou, is_centred_in, side
 from tracker.landmarks.crop import roll_of
 from tracker.landmarks.loading import load_model
@@ -70,6 +71,7 @@ class Fitter:
         self._details = DetailReader() if details else None
         self._model_name = _anchored(model, LANDMARK_MODELS)
         self._detector_name = _anchored(detector, NAMED)
+        compile_ahead()
 
     @cached_property
     def finder(self) -> Finder:

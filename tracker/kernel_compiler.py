@@ -6,6 +6,7 @@ that it has not been tried with compiles in its own way.
 """
 
 import gc
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -23,29 +24,42 @@ class _Library(codegen.JITCodeLibrary):
     """One function's code. Unless Python can call it, it stays plain IR for its callers to link."""
 
     _final_module: llvm.ModuleRef
+    _callees: Sequence[Any] = ()
 
     @cached_property
     def _has_entry(self) -> bool:
         return any(each.name.startswith(_ENTRY) for each in self._final_module.functions)
 
     def finalize(self) -> None:
-        if not self._has_entry:  # every caller brings numba's runtime
-            self._linking_libraries[:] = (
-                each for each in self._linking_libraries if each is not rtsys.library
-            )
+        if not self._has_entry:
+            # Every caller brings numba's runtime.
+            self._callees = [each for each in self._linking_libraries if each is not rtsys.library]
+            self._linking_libraries.clear()
         super().finalize()
+
+    def _get_module_for_linking(self) -> llvm.ModuleRef:
+        module = super()._get_module_for_linking()
+        return self._with_callees(module.clone()) if self._callees else module
+
+    def _with_callees(self, module: llvm.ModuleRef) -> llvm.ModuleRef:
+        for callee in dict.fromkeys(self._callees):
+            module.link_in(codegen.JITCodeLibrary._get_module_for_linking(callee), preserve=True)
+            if isinstance(callee, _Library):
+                callee._with_callees(module)
+        return module
 
     def _optimize_functions(self, module: llvm.ModuleRef) -> None:
         module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
         if self._has_entry:
-            super()._optimize_final_module()
+            passes, builder = self._codegen._module_pass_manager()
+            passes.run(self._final_module, builder)
 
     def _finalize_final_module(self) -> None:
         if not self._has_entry and self._shared_module is None:  # else it is from the cache
             self._finalized = True
-            self._get_module_for_linking()
+            super()._get_module_for_linking()  # which keeps the code
             self._final_module = _environment_slots(self._final_module)
         super()._finalize_final_module()
 

@@ -12,7 +12,7 @@ from tracker.detection.sizes import VIDEO, default_min_face
 from tracker.errors import InputError
 from tracker.face import Box, Face, bounds, checked_box
 from tracker.fitter import VIDEO_FIT_SCORES, Fitter
-from tracker.geometry import best_iou, is_centred_in, middle, side
+from tracker.geometry import is_centred_in, middle, side
 from tracker.landmarks.model import Fit
 from tracker.picture import Picture, Rectangle, as_picture
 from tracker.pose.camera import Camera
@@ -21,6 +21,7 @@ from tracker.tracking.clock import Clock
 from tracker.tracking.identity import signature_of
 from tracker.tracking.liveness import Bystanders
 from tracker.tracking.motion import SearchArea
+from tracker.tracking.rehearsal import blank_picture, rehearse_face, rehearse_track
 from tracker.tracking.roster import Roster
 from tracker.tracking.schedule import Schedule
 from tracker.tracking.thresholds import Correlation, Score, Seconds
@@ -76,15 +77,12 @@ class Tracker:
 
     def warm_up(self) -> None:
         """Compile and load now what the first frames would otherwise wait for."""
-        picture, fitter = as_picture(np.zeros((480, 640, 3), np.uint8)), self.fitter
+        picture, fitter = blank_picture(), self.fitter
         fitter.finder.find(picture, Search(40))
-        fit = fitter.detailed(picture, fitter.model.start(picture, Box(200, 100, 400, 300)))
-        track = Track(fit, signature_of(picture, fit.points), picture, 0.0)
+        fit = fitter.model.start(picture, Box(200, 100, 400, 300))
         fitter.model.follow(picture, fit, fit.points, True)
-        track.advance(fit, track.box, 1.0, True)
-        track.fades.observe(picture.pixels, track.box, 1.0)
-        best_iou(track.box, np.zeros((1, 4), np.float32))
-        fitter.face(0, fit, fit.measures, picture)
+        rehearse_track(fitter, fit, picture)
+        rehearse_face(fitter, fit, picture)
 
     def update(self, image: np.ndarray | Picture, time: float | None = None) -> list[Face]:
         """The faces in the next frame, by id. `time` is in seconds; the default is the present."""
