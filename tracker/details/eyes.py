@@ -57,7 +57,8 @@ def _interpret(
     reading: np.ndarray,
 ) -> None:
     outputs, places = np.empty(net.OUTPUTS, np.float32), np.empty((net.PLACES, 2), np.float32)
-    placements = place_on_eye(points, 0, pixel_aspect), place_on_eye(points, 1, pixel_aspect)
+    right, left = range(2)  # a kernel is compiled anew for each literal that it is given
+    placements = place_on_eye(points, right, pixel_aspect), place_on_eye(points, left, pixel_aspect)
     for side, placement in enumerate(placements):
         dense(head, features[side], outputs)
         for i in range(net.PLACES):
