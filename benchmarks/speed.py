@@ -192,6 +192,8 @@ def whole_file(given: Namespace) -> Iterator[Row]:
 def first_run(given: Namespace) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as empty:
         program = FIRST_FACE.format(given.model) + "; t.update(image, 1)"
+        # This ends the processes that compile ahead, and so makes their CPU time count.
+        program += "; import atexit; atexit._run_exitfuncs()"
         cost = first_face(program, NUMBA_CACHE_DIR=empty)
     works = {"The first run ever, which compiles": cost.cpu, "The same, on the clock": cost.seconds}
     for work, seconds in works.items():

@@ -53,8 +53,7 @@ class _Library(codegen.JITCodeLibrary):
 
     def _optimize_final_module(self) -> None:
         if self._has_entry:
-            passes, builder = self._codegen._module_pass_manager()
-            passes.run(self._final_module, builder)
+            super()._optimize_final_module()
 
     def _finalize_final_module(self) -> None:
         if not self._has_entry and self._shared_module is None:  # else it is from the cache

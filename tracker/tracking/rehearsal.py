@@ -13,7 +13,7 @@ from tracker.geometry import best_iou
 from tracker.landmarks.model import Fit, Measures
 from tracker.markup import POINTS
 from tracker.picture import Picture, as_picture
-from tracker.tracking.identity import signature_of
+from tracker.tracking.identity import LENGTH, signature_of
 from tracker.tracking.track import Track
 
 
@@ -21,14 +21,19 @@ def blank_picture() -> Picture:
     return as_picture(np.zeros((480, 640, 3), np.uint8))
 
 
-def rehearse_track(fitter: Fitter, fit: Fit, picture: Picture) -> None:
-    track = Track(fitter.detailed(picture, fit), signature_of(picture, fit.points), picture, 0.0)
-    track.advance(fit, track.box, 1.0, True)
-    track.fades.observe(picture.pixels, track.box, 1.0)
-    best_iou(track.box, np.zeros((1, 4), np.float32))
+def crops(fitter: Fitter, fit: Fit, picture: Picture) -> None:
+    fitter.detailed(picture, fit)
+    signature_of(picture, fit.points)
 
 
-def rehearse_face(fitter: Fitter, fit: Fit, picture: Picture) -> None:
+def track(fit: Fit, picture: Picture) -> None:
+    followed = Track(fit, np.zeros(LENGTH, np.float32), picture, 0.0)
+    followed.advance(fit, followed.box, 1.0, True)
+    followed.fades.observe(picture.pixels, followed.box, 1.0)
+    best_iou(followed.box, np.zeros((1, 4), np.float32))
+
+
+def face(fitter: Fitter, fit: Fit, picture: Picture) -> None:
     fitter.face(0, fit, fit.measures, picture)
 
 
@@ -37,9 +42,13 @@ def main(part: str) -> None:
     points = np.random.default_rng(0).uniform(100, 300, (POINTS, 2)).astype(np.float32)
     fit = Fit(points, np.ones(POINTS, np.float32), np.ones(POINTS, np.float32), 1.0)
     fit.measures = Measures(points, np.zeros((ROWS, 2), np.float32))
-    rehearse = {"track": rehearse_track, "face": rehearse_face}[part]
     fitter = Fitter("default", "default", None, None, explain=False, details=True)
-    rehearse(fitter, fit, blank_picture())
+    picture = blank_picture()
+    if part == "face":
+        face(fitter, fit, picture)
+    else:
+        track(fit, picture)
+        crops(fitter, fit, picture)  # by now the first process has compiled `cut`
 
 
 if __name__ == "__main__":
