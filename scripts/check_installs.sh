@@ -3,7 +3,8 @@
 #
 #   scripts/check_installs.sh OLDEST_PYTHON [PYTHON...]
 #
-# Needs Linux, uv, git, and the right to run `unshare -rn`.
+# Needs Linux, uv, git, and the right to run `unshare -rn`. For a shorter run, set
+# INSTALLERS=uv, and name some tests in PYTEST_ADDOPTS.
 set -euo pipefail
 : "${1:?give the Python interpreters to try, the oldest first}"
 
@@ -13,16 +14,23 @@ trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 git clone -q "$checkout" clone
 uv build -q --python "$1" --out-dir dist clone
+du -h dist/*
 
 echo "Every dependency has a wheel for:"
-for platform in x86_64-pc-windows-msvc aarch64-apple-darwin aarch64-manylinux_2_28; do
-    for version in 3.11 3.13; do
+while read -r platform versions; do
+    for version in $versions; do
         MACOSX_DEPLOYMENT_TARGET=14.0 uv pip compile -q clone/pyproject.toml --only-binary :all: \
-            --extra cluster --extra parquet --python "$1" \
-            --python-platform "$platform" --python-version "$version" >/dev/null
-        echo "  $platform, Python $version"
+            --python "$1" --python-platform "$platform" --python-version "$version" >/dev/null
     done
-done
+    echo "  $platform, Python $versions"
+done <<END
+x86_64-manylinux_2_28 3.11 3.12 3.13 3.14
+aarch64-manylinux_2_28 3.11 3.12 3.13 3.14
+x86_64-pc-windows-msvc 3.11 3.12 3.13 3.14
+aarch64-pc-windows-msvc 3.12 3.13 3.14
+aarch64-apple-darwin 3.11 3.12 3.13 3.14
+x86_64-apple-darwin 3.11 3.12 3.13
+END
 
 fresh() { rm -rf venv out && "$1" -m venv venv; }
 with_pip() { venv/bin/pip install -q --no-compile "$@"; }
@@ -31,17 +39,18 @@ offline() { unshare -rn "$@" >log 2>&1 || { cat log && false; }; }
 
 echo "lear demo and lear track find the face after installing:"
 for python in "$@"; do
-    for installer in pip uv; do
+    for installer in ${INSTALLERS:-pip uv}; do
         for source in dist/*.whl dist/*.tar.gz "git+file://$scratch/clone"; do
             fresh "$python"
             "with_$installer" "$source"
+            size=$(du -sh venv | cut -f1)
             offline venv/bin/lear demo -o out
             cp venv/lib/*/site-packages/matplotlib/mpl-data/sample_data/grace_hopper.jpg face.jpg
             for model in default lgbp ferns; do
                 offline venv/bin/lear track face.jpg --model "$model" -o "out/$model"
                 [[ $(cut -d, -f5 "out/$model/face.csv") == $'success\n1' ]]
             done
-            echo "  $("$python" -V), $installer, ${source##*/}"
+            echo "  $("$python" -V), $installer, ${source##*/}: $size"
         done
     done
 done
