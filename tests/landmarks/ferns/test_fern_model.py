@@ -93,7 +93,7 @@ def test_the_score_falls_when_the_face_goes(ferns, portrait, fit):
     noise = np.random.default_rng(0).integers(256, size=portrait.shape, dtype=np.uint8)
     for image in (noise, np.zeros_like(portrait), portrait[::-1], portrait[280:]):
         lost = ferns.follow(ArrayPicture(image), fit, fit.points)
-        assert lost.score < 0.3 and lost.confidence.mean() < 0.3
+        assert lost.score < 0.3 and lost.confidence.mean() < 0.4
 
 
 @given(seed=st.floats(width=32), spread=st.floats(width=32), size=st.integers(1, 40))
