@@ -10,6 +10,9 @@ import numpy as np
 from tracker.details.reading import ROWS
 from tracker.fitter import Fitter
 from tracker.geometry import best_iou
+from tracker.landmarks import crop
+from tracker.landmarks.lear.lattice import Lattice
+from tracker.landmarks.lear.learned import space_to_depth
 from tracker.landmarks.model import Fit, Measures
 from tracker.markup import POINTS
 from tracker.picture import Picture, as_picture
@@ -37,14 +40,25 @@ def face(fitter: Fitter, fit: Fit, picture: Picture) -> None:
     fitter.face(0, fit, fit.measures, picture)
 
 
+def _around_the_engine(points: np.ndarray) -> None:
+    """The model's small kernels, which can be ready before the first process needs them."""
+    lattice = Lattice()
+    grey = np.zeros((lattice.crop_size, lattice.crop_size), np.float32)
+    crop.normalise(grey)
+    space_to_depth(grey, lattice.tile, lattice.empty_tiles())
+    placement = crop.place_on_points(points, 1.0)
+    crop.misalignment(placement, placement)
+
+
 def main(part: str) -> None:
-    """Rehearse the `track` or the `face` of a made-up fit, which needs no landmark kernel."""
+    """Rehearse the `track` or the `face` of a made-up fit, which needs no engine."""
     points = np.random.default_rng(0).uniform(100, 300, (POINTS, 2)).astype(np.float32)
     fit = Fit(points, np.ones(POINTS, np.float32), np.ones(POINTS, np.float32), 1.0)
     fit.measures = Measures(points, np.zeros((ROWS, 2), np.float32))
     fitter = Fitter("default", "default", None, None, explain=False, details=True)
     picture = blank_picture()
     if part == "face":
+        _around_the_engine(points)
         face(fitter, fit, picture)
     else:
         track(fit, picture)
