@@ -69,8 +69,7 @@ def face_mesh_milliseconds(python: Path, images: Sequence[np.ndarray]) -> float:
     It follows one face, with irises. Its first frame, in which it sets itself up, is not counted.
     """
     command = [python, Path(__file__).with_name("face_mesh.py"), *map(str, images[0].shape[:2])]
-    pipe = subprocess.PIPE
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL) as peer:
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as peer:
         for image in (images[0], *images):
             peer.stdin.write(cv2.cvtColor(image, cv2.COLOR_BGR2RGB).data)
         seconds, faces = np.loadtxt(peer.communicate()[0].splitlines())[1:].T

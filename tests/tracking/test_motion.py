@@ -45,3 +45,15 @@ def test_given_boxes_are_searched_though_nothing_has_changed():
     boxes = [Box(100, 50, 140, 90), Box(300, 200, 360, 260)]
     window = watching(wall()).take(as_picture(wall()), boxes, 0.5)
     assert window != WHOLE and all(holds(window, box) for box in boxes)
+
+
+def test_the_window_is_never_empty_or_outside_a_picture_of_any_size():
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        width, height = rng.integers(1, 200, 2).tolist()
+        area = SearchArea((width, height), rng.uniform(12, 300))
+        picture = as_picture(np.zeros((height, width, rng.choice([1, 3, 4])), np.uint8))
+        area.take(picture, [], 0)
+        x, y = rng.uniform(-500, 700, 2)
+        left, top, right, bottom = area.take(picture, [Box(x, y, x + 20, y + 20)], 0.5)
+        assert 0 <= left < right <= width and 0 <= top < bottom <= height

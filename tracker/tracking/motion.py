@@ -63,4 +63,5 @@ class SearchArea:
     def _widened(self, start: float, end: float, length: int) -> tuple[int, int]:
         """With room for the rest of a face that has changed only in part, and for its head."""
         margin = Motion.MARGIN_FACES * self._min_face + Motion.MARGIN_SHARE * (end - start)
-        return max(int(start - margin), 0), min(int(end + margin), length)
+        first = min(max(int(start - margin), 0), length - 1)  # a box may lie outside the picture
+        return first, min(max(int(end + margin), first + 1), length)
