@@ -124,10 +124,15 @@ def talking_heads(data: Path, count: int) -> dict[str, Frames]:
     }
 
 
-def first_face(program: str, **environment: str) -> files.Cost:
-    """From a process's start until `program` has its face: the clean-up is cut off."""
-    whole = f"import cv2, os; image = cv2.imread({PORTRAIT!r})\n{program}; os._exit(0)"
+def on_portrait(program: str, **environment: str) -> files.Cost:
+    """A new process that runs `program` on an `image`."""
+    whole = f"import cv2, os; image = cv2.imread({PORTRAIT!r})\n{program}"
     return files.cost(sys.executable, "-c", whole, **environment)
+
+
+def seconds_to_end_of(program: str) -> float:
+    """The interpreter's clean-up is cut off."""
+    return on_portrait(f"{program}; os._exit(0)").seconds
 
 
 def times_less(work: str, size: str, own: float, other: float, target: float) -> Row:
@@ -190,11 +195,12 @@ def whole_file(given: Namespace) -> Iterator[Row]:
 
 
 def first_run(given: Namespace) -> Iterator[Row]:
+    """To the process's end, so that the CPU time of those that compile beside it counts."""
     with tempfile.TemporaryDirectory() as empty:
         program = FIRST_FACE.format(given.model) + "; t.update(image, 1)"
         # This ends the processes that compile ahead, and so makes their CPU time count.
         program += "; import atexit; atexit._run_exitfuncs()"
-        cost = first_face(program, NUMBA_CACHE_DIR=empty)
+        cost = on_portrait(program, NUMBA_CACHE_DIR=empty)
     works = {"The first run ever, which compiles": cost.cpu, "The same, on the clock": cost.seconds}
     for work, seconds in works.items():
         yield Row(work, "", f"{seconds:.3g} s", "", "", "6 s", yes_or_no(seconds <= 6))
@@ -300,7 +306,7 @@ def start_up(given: Namespace) -> None:
         "from benchmarks.peers import MediaPipe, Path\n"
         f"m = MediaPipe(Path({str(given.data)!r}), video=True); assert m.points(image, 0)"
     )
-    times = by_turns(lambda: first_face(own).seconds, lambda: first_face(peer).seconds)
+    times = by_turns(lambda: seconds_to_end_of(own), lambda: seconds_to_end_of(peer))
     table(
         ("Process start to first face", "Seconds on the clock"),
         zip(("lear-tracker", "MediaPipe"), times, strict=True),

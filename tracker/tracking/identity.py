@@ -36,11 +36,11 @@ def texture(picture: Picture, points: np.ndarray, grid: np.ndarray) -> np.ndarra
     face = np.empty((crop.SIZE // 2, crop.SIZE // 2), np.float32)
     crop.cut(picture.pixels, placement, face)
     xs, ys = (grid @ transform(inverse(placement), points)).T.reshape(2, SIDE, SIDE)
-    detail = cv2.remap(face, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    detail -= cv2.blur(detail, NEIGHBOURHOOD)
+    warped = cv2.remap(face, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    detail = warped - cv2.blur(warped, NEIGHBOURHOOD)
     strength = np.abs(detail)
-    detail /= cv2.blur(strength, NEIGHBOURHOOD) + (0.5 * cv2.mean(strength)[0] + 1e-3)
-    return _unit(detail.ravel())
+    contrast = cv2.blur(strength, NEIGHBOURHOOD) + (0.5 * cv2.mean(strength)[0] + 1e-3)
+    return _unit((detail / contrast).ravel())
 
 
 def _unit(vector: np.ndarray) -> np.ndarray:

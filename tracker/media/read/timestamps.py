@@ -24,7 +24,7 @@ class Timeline:
 
     def observe(self, packet: av.Packet) -> None:
         """Take note of a packet of any stream: a gap that another stream fills is no jump."""
-        if self._may_jump and packet.pts is not None:
+        if self._may_jump and packet.stream is not None and packet.pts is not None:
             timestamp = float(packet.pts * packet.time_base)
             if timestamp > max(self._latest.values(), default=math.inf) + JUMP:
                 self._leap = timestamp
