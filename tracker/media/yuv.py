@@ -178,7 +178,7 @@ def orientation_of(av_frame: av.VideoFrame) -> Orientation | None:
     matrix = SideDataContainer(av_frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
     if matrix is None:
         return None
-    a, b, _, c, d = np.frombuffer(matrix, np.int32)[:5].tolist()
+    a, b, _, c, d = np.frombuffer(matrix, np.int32)[:5].tolist()  # type: ignore[call-overload]
     if abs(b) > abs(a):
         return Orientation(True, c < 0, b < 0)
     return Orientation(False, a < 0, d < 0)

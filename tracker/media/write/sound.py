@@ -10,6 +10,7 @@ from typing import cast
 
 import av
 from av.container import OutputContainer
+from av.filter import Graph
 
 from tracker.media.read.decoder import is_broadcast, open_file, packets_of
 from tracker.media.read.timestamps import Timeline
@@ -98,9 +99,9 @@ class Sound:
         yield from target.encode(None)
 
 
-def _resampler(samples: av.AudioFrame, target: av.AudioStream) -> av.filter.Graph:
+def _resampler(samples: av.AudioFrame, target: av.AudioStream) -> Graph:
     """Converts sound like `samples` for `target`, filling gaps so that sound keeps its time."""
-    graph = av.filter.Graph()
+    graph = Graph()
     channels = samples.layout.nb_channels
     # The resampler mixes down only channels with known places. A recorder's tracks have none.
     unplaced = channels > 2 and not SURROUND.fullmatch(samples.layout.name)
