@@ -1,7 +1,8 @@
 """What the benchmarks share: the data folder, the report-only sets, and tables."""
 
 import argparse
-from collections.abc import Iterable
+import csv
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -31,6 +32,18 @@ def report_sets(data: Path) -> dict[str, list[Sample]]:
         "common": read_dataset([test / "helen", test / "lfpw"]),
         "challenging": read_dataset([test / "ibug"]),
     }
+
+
+def fairface_groups(large: Path) -> Iterator[tuple[Path, list[tuple[int, str]]]]:
+    """FairFace's validation pictures, each with its race, gender and age, numbered 0 to 2."""
+    folder = large / "fairface"
+    with (folder / "fairface_label_val.csv").open(newline="") as file:
+        rows = [row for row in csv.DictReader(file) if (folder / row["file"]).is_file()]
+    for row in rows:
+        age = {"9-Mar": "3-9", "19-Oct": "10-19"}.get(row["age"], row["age"])
+        years = 70 if age.startswith("more") else int(age.split("-")[0])
+        span = "Under 10" if years < 10 else "10 to 59" if years < 60 else "60 and over"
+        yield folder / row["file"], list(enumerate((row["race"], row["gender"], span)))
 
 
 def clip(data: Path, name: str, most: int | None = None) -> list[tuple[np.ndarray, float]]:

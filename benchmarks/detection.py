@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from benchmarks import scenes
-from benchmarks.common import options, report_sets, table
+from benchmarks.common import fairface_groups, options, report_sets, table
 from tracker import Landmarker, Tracker
 from tracker.face import Box
 from tracker.geometry import iou
@@ -95,20 +95,12 @@ def packed(data: Path, _: Path, landmarker: Landmarker) -> None:
 
 def groups(_: Path, large: Path, landmarker: Landmarker) -> None:
     """Each FairFace picture at 80 px, in a plain border."""
-    folder, found = large / "fairface", defaultdict(list)
-    with (folder / "fairface_label_val.csv").open(newline="") as file:
-        rows = [row for row in csv.DictReader(file) if (folder / row["file"]).is_file()]
-    for row in rows:
-        small = cv2.resize(
-            cv2.imread(str(folder / row["file"])), (80, 80), interpolation=cv2.INTER_AREA
-        )
+    found = defaultdict(list)
+    for picture, memberships in fairface_groups(large):
+        small = cv2.resize(cv2.imread(str(picture)), (80, 80), interpolation=cv2.INTER_AREA)
         faces = landmarker.detect(scenes.pasted([(small, 96, 96)], 192, 192))
-        is_found = any(iou(face.box, Box(56, 56, 136, 136)) > MATCH for face in faces)
-        age = {"9-Mar": "3-9", "19-Oct": "10-19"}.get(row["age"], row["age"])
-        years = 70 if age.startswith("more") else int(age.split("-")[0])
-        span = "Under 10" if years < 10 else "10 to 59" if years < 60 else "60 and over"
-        for kind, group in enumerate((row["race"], row["gender"], span)):
-            found[kind, group].append(is_found)
+        for group in memberships:
+            found[group].append(any(iou(face.box, Box(56, 56, 136, 136)) > MATCH for face in faces))
     table(
         ("FairFace's group", "Faces", "Found"),
         ((group, len(hits), f"{np.mean(hits):.1%}") for (_, group), hits in sorted(found.items())),

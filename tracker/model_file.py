@@ -15,6 +15,8 @@ from tracker.shipped import LANDMARK_MODELS
 
 FORMAT = 1
 MOST_BYTES = 1 << 30
+# The start of the names of a net's float weights, which only training reads.
+FLOAT_PREFIX = "float."
 
 
 @dataclass(frozen=True)
@@ -76,9 +78,10 @@ def locate(model: str | PathLike[str]) -> Path:
     return shipped_file(f"{model}.npz") if model in LANDMARK_MODELS else Path(model)
 
 
-def read_model_file(path: Path) -> ModelFile:
+def read_model_file(path: Path, whole: bool = False) -> ModelFile:
+    """Unless `whole`, the float weights are left out: unpacking them would slow the start."""
     try:
-        file = _unpack(path)
+        file = _unpack(path, whole)
         # The tests check the shipped nets, which spares every start-up the import of a parser.
         if path != shipped_file(path.name):
             file.check_graphs()
@@ -95,7 +98,7 @@ def read_model_file(path: Path) -> ModelFile:
     return file
 
 
-def _unpack(path: Path) -> ModelFile:
+def _unpack(path: Path, whole: bool) -> ModelFile:
     with path.open("rb") as file, np.load(file, allow_pickle=False) as stored:
         if sum(member.file_size for member in stored.zip.infolist()) > MOST_BYTES:
             raise ModelError(f"it unpacks to more than {MOST_BYTES >> 30} GB")
@@ -105,5 +108,6 @@ def _unpack(path: Path) -> ModelFile:
                 f"model format {version} is newer than this release reads ({FORMAT}); "
                 "upgrade lear-tracker"
             )
-        arrays = {name: np.asarray(stored[name]) for name in stored.files if name != "header"}
+        names = [name for name in stored.files if whole or not name.startswith(FLOAT_PREFIX)]
+        arrays = {name: np.asarray(stored[name]) for name in names if name != "header"}
         return ModelFile(str(header["method"]), dict(header["settings"]), arrays)

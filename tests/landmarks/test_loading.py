@@ -11,12 +11,14 @@ from tracker.graph_weights import float_weights
 from tracker.landmarks.loading import load_model
 from tracker.model_file import locate, read_model_file, shipped_file
 from tracker.picture import ArrayPicture
-from tracker.shipped import LANDMARK_MODELS, OTHER_MODELS
+from tracker.shipped import LANDMARK_MODELS, OTHER_MODELS, TRAINING_MODELS
 
 
 def test_the_registry_names_every_shipped_file_and_their_nets_are_finite():
     files = list(shipped_file("").glob("*.npz"))
-    assert sorted(file.stem for file in files) == sorted(LANDMARK_MODELS + OTHER_MODELS)
+    assert sorted(file.stem for file in files) == sorted(
+        LANDMARK_MODELS + OTHER_MODELS + TRAINING_MODELS
+    )
     for file in files:
         read_model_file(file).check_graphs()
 

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from tracker.shipped import LANDMARK_MODELS
+from tracker.shipped import LANDMARK_MODELS, NETS
 
 
 def train(
@@ -20,7 +20,7 @@ def train(
         "model.npz"
     ),
     model: Annotated[
-        Literal[*LANDMARK_MODELS, "detector", "score"],  # type: ignore[valid-type]
+        Literal[*NETS, *LANDMARK_MODELS, "detector", "score"],  # type: ignore[valid-type]
         typer.Option(help="The kind of model. `score` retrains only the score of --from."),
     ] = "default",
     seed: Annotated[int, typer.Option(min=0, help="The same seed gives the same model.")] = 0,
@@ -32,9 +32,10 @@ def train(
         typer.Option(help="A folder of pictures with no face: backgrounds and occluders."),
     ] = None,
     unlabelled: Annotated[
-        Path | None,
+        list[Path] | None,
         typer.Option(
-            help="For `default`: a CSV of file, left, top, right, bottom, for --teacher to label."
+            help="For a net: a CSV of file, left, top, right, bottom, of faces for --from or "
+            "--teacher to label. Give it once for each set."
         ),
     ] = None,
     teacher: Annotated[
@@ -45,36 +46,52 @@ def train(
     ] = None,
     portraits: Annotated[
         Path | None,
-        typer.Option(help="For `detector`: a folder of pictures, each cut closely around a face."),
+        typer.Option(
+            help="For a net or a detector: a folder of pictures, each cut closely around a face."
+        ),
     ] = None,
     landmarks: Annotated[
         str, typer.Option(help="For `detector`: the landmark model whose fits align the boxes.")
     ] = "default",
     start: Annotated[
-        str | None, typer.Option("--from", help="The model or detector to start from.")
+        str | None,
+        typer.Option("--from", help="The net to fine-tune, or the detector to start from."),
     ] = None,
     boxes: Annotated[
         Path | None,
-        typer.Option(help="For `score`: a CSV file that boxes every face of some photos."),
+        typer.Option(help="A CSV file that boxes every face of some photos, for a better `score`."),
     ] = None,
     detector: Annotated[
-        str, typer.Option(help="For `score`: the detector whose false boxes it learns.")
+        str, typer.Option(help="The detector whose false boxes `score` learns.")
     ] = "default",
 ) -> None:
     """Train a model on labelled faces. If it is interrupted, the same command goes on."""
-    if (unlabelled is None) != (teacher is None) or (teacher and model != "default"):
-        raise typer.BadParameter("--unlabelled and --teacher go together, and with --model default")
-    if (portraits and model != "detector") or (boxes and model != "score"):
-        raise typer.BadParameter("--portraits goes with --model detector, --boxes with score")
-    if model != "detector" and (model == "score") != (start is not None):
-        raise typer.BadParameter("--model score needs --from, which otherwise goes with detector")
-    from tracker.training.job import train_detector_to_file, train_score_to_file, train_to_file
+    if (unlabelled or teacher) and model not in NETS:
+        raise typer.BadParameter("--unlabelled and --teacher go with --model default or large")
+    if portraits and model not in (*NETS, "detector"):
+        raise typer.BadParameter("--portraits goes with --model default, large or detector")
+    if (unlabelled or portraits) and model in NETS and not (teacher or start):
+        raise typer.BadParameter("faces without points need --teacher or --from to label them")
+    if boxes and model == "detector":
+        raise typer.BadParameter("give a detector its boxes as DATA, not with --boxes")
+    if start and model not in (*NETS, "detector", "score"):
+        raise typer.BadParameter(f"{model} cannot be fine-tuned: leave out --from, or --model")
+    if model == "score" and not start:
+        raise typer.BadParameter("--model score needs --from")
+    from tracker.training.job import Job, train_to_file
     from tracker.training.run import Run
 
-    run = Run(seed, effort)
-    if model == "detector":
-        train_detector_to_file(data, out, run, negatives, portraits, landmarks, start)
-    elif start:
-        train_score_to_file(data, out, run, negatives, boxes, detector, start)
-    else:
-        train_to_file(model, data, out, run, negatives, unlabelled, teacher or "")
+    job = Job(
+        kind=model,
+        data=data,
+        out=out,
+        start=start,
+        negatives=negatives,
+        unlabelled=unlabelled or [],
+        portraits=portraits,
+        teacher=teacher or "",
+        boxes=boxes,
+        detector=detector,
+        landmarks=landmarks,
+    )
+    train_to_file(job, Run(seed, effort))

@@ -1,8 +1,10 @@
 """One `lear train`: read the data, train, write the model, and report on the held-out faces."""
 
 import shutil
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -13,82 +15,127 @@ from tracker.install import require_extra
 from tracker.landmarker import Landmarker
 from tracker.landmarks.loading import load_model
 from tracker.model_file import ModelFile, locate, read_model_file
-from tracker.training.data.boxes import read_boxed_photos, read_portraits, split_photos
+from tracker.shipped import NETS
+from tracker.training.data.boxes import (
+    portrait_box,
+    read_boxed_photos,
+    read_portraits,
+    split_photos,
+)
 from tracker.training.data.datasets import Sample, pictures_under, read_dataset, split_by_photo
-from tracker.training.data.labels import BoxedFaces, read_boxes
+from tracker.training.data.labels import BoxedFace, read_boxes
+from tracker.training.data.sources import Sources
 from tracker.training.evaluation.metrics import summarise
 from tracker.training.evaluation.scoring import Evaluation
 from tracker.training.run import Run
+from tracker.training.score import learn_score
+
+# More of each would be of no use: training has not the time to meet them.
+MOST_PORTRAITS = 7000
+# The score has few weights to learn.
+SCORE_EFFORT = 0.5
 
 
-def train_to_file(
-    kind: str,
-    data: Sequence[Path],
-    out: Path,
-    run: Run,
-    negatives: Path | None = None,
-    unlabelled: Path | None = None,
-    teacher: str = "",
-) -> None:
-    if kind == "default":
+@dataclass(frozen=True)
+class Job:
+    """The options of `lear train`."""
+
+    kind: str
+    data: Sequence[Path]
+    out: Path
+    start: str | None
+    negatives: Path | None
+    unlabelled: Sequence[Path]
+    portraits: Path | None
+    teacher: str
+    boxes: Path | None
+    detector: str
+    landmarks: str
+
+
+def train_to_file(job: Job, run: Run) -> None:
+    if job.kind == "detector":
+        _train_detector(job, run)
+        return
+    if job.kind in NETS:
         require_extra("train", "torch")
-    if teacher:
+    if job.teacher:
         require_extra("teacher", "transformers")
-    samples = read_dataset(data)
-    training, validation = split_by_photo(samples)
-    pictures = pictures_under(negatives) if negatives else []
-    boxed = read_boxes(unlabelled) if unlabelled else []
-    with checkpointed(run, out, samples, (kind, teacher, *pictures, *boxed)) as run:
-        run.say(f"Training {kind} on {len(training)} faces; {len(validation)} are held out.")
-        _train(kind, training, validation, run, pictures, boxed, teacher).write(out)
-    evaluation = Evaluation.of(Landmarker(out, details=False), validation, run)
+    start = _starting_model(job.start) if job.start else None
+    samples = read_dataset(job.data)
+    unlabelled = _unlabelled(job, run)
+    sources = Sources(*split_by_photo(samples), _negatives(job), unlabelled, job.teacher)
+    photos = split_photos(read_boxed_photos(job.boxes))[0] if job.boxes else []
+    finder = load_detector(job.detector)
+    weights = start and [zlib.crc32(array.tobytes()) for array in start.arrays.values()]
+    settings = (job.kind, weights, job.teacher, *sources.negatives, *unlabelled)
+    with checkpointed(run, job.out, samples, settings) as run:
+        file = _trained(job.kind, start, sources, run)
+        if job.kind == "score" or photos:
+            effort = run.effort if job.kind == "score" else SCORE_EFFORT * min(run.effort, 1)
+            with threadpool_limits(1):
+                file = learn_score(file, sources, photos, finder, replace(run, effort=effort))
+        before = f" Before: {_validated(job.start, sources, run)}." if job.start else ""
+        file.write(job.out)
+    run.say(f"Wrote {job.out}. Validation {_validated(job.out, sources, run)}.{before}")
+
+
+def _trained(kind: str, start: ModelFile | None, sources: Sources, run: Run) -> ModelFile:
+    if start and kind == "score":
+        return start
+    faces = f"{len(sources.training)} faces; {len(sources.validation)} are held out."
+    run.say(f"Fine-tuning on {faces}" if start else f"Training {kind} on {faces}")
+    if kind in NETS:
+        from tracker.training.net.trainer import train_net
+        from tracker.training.net.tuning import fine_tune
+
+        return fine_tune(start, sources, run) if start else train_net(kind, sources, run)
+    from tracker.training.ferns.trainer import train_ferns
+    from tracker.training.lgbp.trainer import train_lgbp
+
+    # Their matrices are small, and they run threads of their own.
+    with threadpool_limits(1):
+        trainer = {"ferns": train_ferns, "lgbp": train_lgbp}[kind]
+        return trainer(sources.training, sources.validation, run, sources.negatives)
+
+
+def _starting_model(name: str) -> ModelFile:
+    load_model(name)  # which says what is wrong with it
+    return read_model_file(locate(name), whole=True)
+
+
+def _negatives(job: Job) -> list[Path]:
+    return pictures_under(job.negatives) if job.negatives else []
+
+
+def _unlabelled(job: Job, run: Run) -> list[list[BoxedFace]]:
+    sets = [read_boxes(table) for table in job.unlabelled]
+    if job.portraits:
+        pictures = pictures_under(job.portraits)
+        chosen = sorted(run.rng("portraits").permutation(len(pictures))[:MOST_PORTRAITS])
+        sets.append([BoxedFace(pictures[i], portrait_box(pictures[i])) for i in chosen])
+    return sets
+
+
+def _validated(model: str | Path, sources: Sources, run: Run) -> str:
+    evaluation = Evaluation.of(Landmarker(model, details=False), sources.validation, run)
     nme, _, failures = summarise(evaluation.face_errors[68])
-    run.say(f"Wrote {out}. Validation NME {nme:.2f}%, failure rate {failures:.1f}%.")
+    return f"NME {nme:.2f}%, failure rate {failures:.1f}%"
 
 
-def train_detector_to_file(
-    data: Sequence[Path],
-    out: Path,
-    run: Run,
-    negatives: Path | None = None,
-    portraits: Path | None = None,
-    landmarks: str = "default",
-    start: str | None = None,
-) -> None:
+def _train_detector(job: Job, run: Run) -> None:
     require_extra("train", "torch")
     from tracker.training.detector.trainer import train_detector
 
-    aligner = load_model(landmarks)
-    first = DEFAULT_FILE if start == "default" else Path(start) if start else None
-    sets = [read_boxed_photos(source) for source in data]
-    sets += [read_portraits(portraits)] if portraits else []
-    pictures = pictures_under(negatives) if negatives else []
+    aligner, pictures = load_model(job.landmarks), _negatives(job)
+    first = DEFAULT_FILE if job.start == "default" else Path(job.start) if job.start else None
+    sets = [read_boxed_photos(source) for source in job.data]
+    sets += [read_portraits(job.portraits)] if job.portraits else []
     labels = [(photo.picture.name, photo.boxes.tolist()) for photos in sets for photo in photos]
-    with checkpointed(run, out, (), (landmarks, start, *pictures, *labels)) as run:
+    with checkpointed(run, job.out, (), (job.landmarks, job.start, *pictures, *labels)) as run:
         run.say(f"Training a detector on {len(labels)} photos, of which 8% are held out.")
-        train_detector(sets, pictures, aligner, run, first).write(out)
-    run.say(f"Wrote {out}.")
-
-
-def train_score_to_file(
-    data: Sequence[Path],
-    out: Path,
-    run: Run,
-    negatives: Path | None,
-    boxes: Path | None,
-    detector: str,
-    start: str,
-) -> None:
-    from tracker.training.score import learn_score
-
-    load_model(start)  # which says what is wrong with it
-    file, finder = read_model_file(locate(start)), load_detector(detector)
-    training, validation = split_by_photo(read_dataset(data))
-    photos = split_photos(read_boxed_photos(boxes))[0] if boxes else []
-    pictures = pictures_under(negatives) if negatives else []
-    with checkpointed(run, out, ()) as run, threadpool_limits(1):
-        learn_score(file, training, validation, photos, pictures, finder, run).write(out)
-    run.say(f"Wrote {out}.")
+        train_detector(sets, pictures, aligner, run, first).write(job.out)
+    run.say(f"Wrote {job.out}.")
 
 
 @contextmanager
@@ -105,25 +152,3 @@ def checkpointed(
     except OSError as error:
         raise MediaError(f"{error.filename or out}: {error.strerror or error}") from error
     shutil.rmtree(checkpoints)
-
-
-def _train(
-    kind: str,
-    training: list[Sample],
-    validation: list[Sample],
-    run: Run,
-    negatives: list[Path],
-    unlabelled: BoxedFaces,
-    teacher: str,
-) -> ModelFile:
-    if kind == "default":
-        from tracker.training.net.trainer import train_default
-
-        return train_default(training, validation, run, negatives, unlabelled, teacher)
-    from tracker.training.ferns.trainer import train_ferns
-    from tracker.training.lgbp.trainer import train_lgbp
-
-    # Their matrices are small, and they run threads of their own.
-    with threadpool_limits(1):
-        trainer = {"ferns": train_ferns, "lgbp": train_lgbp}[kind]
-        return trainer(training, validation, run, negatives)

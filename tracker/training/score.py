@@ -6,7 +6,6 @@ face classifier and the calibration change, so the points stay as they were.
 
 import math
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import cv2
@@ -27,8 +26,8 @@ from tracker.model_file import ModelFile
 from tracker.picture import ArrayPicture, Picture
 from tracker.training.calibration import fit_calibration
 from tracker.training.data.boxes import BoxedPhoto
-from tracker.training.data.datasets import Sample
 from tracker.training.data.scenery import split_negatives
+from tracker.training.data.sources import Sources
 from tracker.training.evaluation.metrics import is_well_fitted, starting_box
 from tracker.training.run import Run
 from tracker.training.synthetic.examples import Examples
@@ -51,16 +50,11 @@ class Case(NamedTuple):
 
 
 def learn_score(
-    file: ModelFile,
-    training: Sequence[Sample],
-    validation: Sequence[Sample],
-    photos: Sequence[BoxedPhoto],
-    negatives: Sequence[Path],
-    finder: Finder,
-    run: Run,
+    file: ModelFile, sources: Sources, photos: Sequence[BoxedPhoto], finder: Finder, run: Run
 ) -> ModelFile:
     model, rng = build_model(file), run.rng("score")
-    to_learn, to_calibrate, _ = split_negatives(negatives)
+    training, validation = sources.training, sources.validation
+    to_learn, to_calibrate, _ = split_negatives(sources.negatives)
     no_boxes = np.zeros((0, 4), np.float32), np.zeros(0, bool)
     every = [*photos, *(BoxedPhoto(picture, *no_boxes) for picture in to_learn + to_calibrate)]
     order = rng.permutation(len(every))[: math.ceil(run.effort * len(every))]

@@ -51,7 +51,7 @@ def read_boxed_photos(source: Path) -> list[BoxedPhoto]:
     """The photos of a CSV file of boxes, or of labelled faces, boxed by their points."""
     faces = defaultdict(list)
     if source.suffix.lower() == ".csv":
-        for picture, box, invalid in read_box_table(source):
+        for picture, box, invalid, _ in read_box_table(source):
             faces[picture].append((*box, invalid))
     else:
         for sample in read_dataset([source]):
@@ -62,12 +62,15 @@ def read_boxed_photos(source: Path) -> list[BoxedPhoto]:
 
 def read_portraits(folder: Path) -> list[BoxedPhoto]:
     """Pictures that are each cut closely around one face."""
-    photos = []
-    for picture in pictures_under(folder):
-        size = np.array(read_photo(picture).shape[1::-1], np.float32)
-        box = np.concatenate([PORTRAIT_MARGIN * size, (1 - PORTRAIT_MARGIN) * size])
-        photos.append(BoxedPhoto(picture, box[None], np.zeros(1, bool)))
-    return photos
+    return [
+        BoxedPhoto(picture, np.array([portrait_box(picture)], np.float32), np.zeros(1, bool))
+        for picture in pictures_under(folder)
+    ]
+
+
+def portrait_box(picture: Path) -> Box:
+    size = np.array(read_photo(picture).shape[1::-1])
+    return Box(*(PORTRAIT_MARGIN * size).tolist(), *((1 - PORTRAIT_MARGIN) * size).tolist())
 
 
 def split_photos(

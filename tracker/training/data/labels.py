@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
@@ -16,7 +17,15 @@ from tracker.markup import POINTS, eye_distance
 
 FARTHEST = 1e6  # pixels
 
-BoxedFaces = Sequence[tuple[Path, Box]]
+
+class BoxedFace(NamedTuple):
+    """A row of a table of boxes."""
+
+    picture: Path
+    box: Box
+    invalid: bool = False
+    shows: str = ""
+    """What is known of the face, such as `shut_eyes` or `masks`."""
 
 
 def read_pts(file: Path) -> np.ndarray:
@@ -98,13 +107,13 @@ def _read(file: Path) -> bytes:
         raise InputError(f"{file}: {error.strerror}") from error
 
 
-def read_boxes(table: Path) -> BoxedFaces:
+def read_boxes(table: Path) -> list[BoxedFace]:
     """The faces of a table of boxes, without the invalid ones."""
-    return [(picture, box) for picture, box, invalid in read_box_table(table) if not invalid]
+    return [face for face in read_box_table(table) if not face.invalid]
 
 
-def read_box_table(table: Path) -> list[tuple[Path, Box, bool]]:
-    """A CSV file's picture, box and `invalid` flag, from file, left, top, right and bottom."""
+def read_box_table(table: Path) -> list[BoxedFace]:
+    """A CSV file of file, left, top, right and bottom, and perhaps invalid and shows."""
     lines = _read(table).decode("utf-8-sig", "surrogateescape").splitlines()
     faces = []
     for number, row in enumerate(csv.DictReader(lines, restval=""), 2):
@@ -115,7 +124,8 @@ def read_box_table(table: Path) -> list[tuple[Path, Box, bool]]:
         box = checked_box(corners, f"{where} the box")
         if not picture.is_file():
             raise InputError(f"{where} no picture {picture}")
-        faces.append((picture, box, row.get("invalid", "").strip().lower() in ("1", "true")))
+        invalid = row.get("invalid", "").strip().lower() in ("1", "true")
+        faces.append(BoxedFace(picture, box, invalid, row.get("shows", "").strip()))
     if not faces:
         raise InputError(f"{table}: no rows of file, left, top, right and bottom")
     return faces

@@ -9,6 +9,7 @@ from tracker.details.crops import EYE_SIZE, SIDES, place_on_eye, ramp
 from tracker.details.eye_layout import IRIS, OUTLINE, PLACES, SOCKET
 from tracker.media.read.photo import read_photo
 from tracker.picture import as_pixels
+from tracker.training.data.sunglasses import SHADOW, SUNGLASSES, eye_light
 from tracker.training.details.augment import centred, cut_patch
 from tracker.training.details.corpus import Example
 from tracker.training.run import Arrays, Run
@@ -17,8 +18,6 @@ PATCH, ZOOM = 64, 1.25
 UPPER_LID, LOWER_LID = [OUTLINE + 1, OUTLINE + 2], [OUTLINE + 5, OUTLINE + 4]
 # The two models agree on an eye if its points are this close, in the crop's pixels.
 AGREEMENT = 3.0
-# Eyes this much darker than the nose and cheeks are behind sunglasses, or may be.
-SUNGLASSES, SHADOW = 0.38, 0.5
 
 
 def labelled_eyes(examples: Sequence[Example], run: Run) -> Arrays:
@@ -27,7 +26,7 @@ def labelled_eyes(examples: Sequence[Example], run: Run) -> Arrays:
         pixels = as_pixels(cv2.cvtColor(read_photo(example.entry.picture), cv2.COLOR_BGR2GRAY))
         placements = [place_on_eye(example.points, side, 1.0) for side in (0, 1)]
         patches = [cut_patch(pixels, placed, EYE_SIZE, PATCH, ZOOM) for placed in placements]
-        light = _light(pixels, example, patches)
+        light = eye_light(pixels, example.points)
         for side, placement in enumerate(placements):
             places, shut, hidden = _labels(example, side, placement, light)
             if not np.isnan(hidden):
@@ -36,15 +35,6 @@ def labelled_eyes(examples: Sequence[Example], run: Run) -> Arrays:
                 rows.append((patches[side], places, shut, hidden, weight, example.entry.held_out))
     names = ("patches", "places", "shut", "hidden", "weights", "held_out")
     return dict(zip(names, map(np.array, zip(*rows, strict=True)), strict=True))
-
-
-def _light(pixels: np.ndarray, example: Example, patches: Sequence[np.ndarray]) -> float:
-    """The brightness around the brighter eye, over that of the nose and the cheeks."""
-    points = example.points
-    skin = np.array([points[30], (points[31] + points[3]) / 2, (points[35] + points[13]) / 2])
-    x, y = skin.round().clip(0, np.array(pixels.shape[1::-1]) - 1).astype(int).T
-    around = max(np.percentile(patch[22:46, 16:48], 70) for patch in patches)
-    return float(around / (np.median(pixels[y, x]) + 1))
 
 
 def _labels(

@@ -47,7 +47,7 @@ def train_detector(
     net = DetectorNet()
     finder = NetFinder(start) if start else None
     if start:
-        load_weights(net, read_model_file(start))
+        load_weights(net, read_model_file(start, whole=True))
     net.to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
     splits = [split_photos(photos) for photos in sets]
     empty = [

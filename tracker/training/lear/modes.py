@@ -35,6 +35,15 @@ def learn_modes(shapes: np.ndarray, poses: int, rng: np.random.Generator) -> dic
     return centres
 
 
+def centres_of(priors: np.ndarray) -> dict[str, np.ndarray]:
+    """`learn_modes`, near enough, from a model's mean shape for each variant."""
+    centres = {"pose": _pose_features(priors[::2])}
+    for part, points in enumerate(EXPRESSION_GUIDES):
+        features = _expression_features(priors, points)
+        centres[f"part {part}"] = features.reshape(len(priors) // 2, 2, -1)
+    return centres
+
+
 def assign_modes(shapes: np.ndarray, centres: Mapping[str, np.ndarray]) -> np.ndarray:
     pose = _nearest(_pose_features(shapes), centres["pose"])
     parts = [

@@ -15,8 +15,9 @@ from tracker.training.lear.modes import assign_modes
 from tracker.training.net import augment
 from tracker.training.neural.device import DEVICE
 
-KIND_SHARES = {"photo": 0.44, "blend": 0.22, "expression": 0.08, "nod": 0.09, "profile": 0.17}
-NO_FACE = 0.06
+KIND_SHARES = {"photo": 0.45, "blend": 0.18, "expression": 0.12, "nod": 0.08, "profile": 0.17}
+# Of all scenes. A face that is upside down counts as none, so that the fitter tries it turned.
+NO_FACE, INVERTED = 0.06, 0.015
 
 compiled = functools.partial(torch.compile, disable=DEVICE.type != "cuda")
 _scenes, _crops = compiled(augment.scenes), compiled(augment.crops)
@@ -31,6 +32,7 @@ class Batch(NamedTuple):
     to_canvas: Tensor
     modes: Tensor
     is_face: Tensor
+    is_mirrored: Tensor
 
 
 class Bank:
@@ -73,21 +75,21 @@ class Bank:
         )
 
     def scenes(self, count: int, shares: Augmentation) -> tuple[Tensor, ...]:
-        """Random scenes: pictures, points, visibility, modes, and whether each holds a face."""
+        """Random scenes: pictures, points, visibility, modes, `is_face` and `is_mirrored`."""
         chosen = torch.searchsorted(self._edges, torch.rand(count, device=DEVICE))
         textures, empty = self._scenery[
             torch.randint(len(self._scenery), (2, count), device=DEVICE)
         ]
-        is_face = torch.rand(count, device=DEVICE) > NO_FACE
-        pictures = torch.where(is_face[:, None, None], self.canvases(chosen), empty)
+        lot, faces = torch.rand(count, 1, 1, device=DEVICE), self.canvases(chosen)
+        pictures = torch.where(
+            lot > NO_FACE, faces, torch.where(lot < INVERTED, faces.flip(1), empty)
+        )
         seen = _scenes(
             pictures / 255, self._points[chosen], self._visible[chosen], textures / 255, shares
         )
-        return *seen, self._modes[chosen], is_face.float()
+        is_face, is_mirrored = lot.flatten() > NO_FACE, chosen >= len(self._pictures)
+        return *seen, self._modes[chosen], is_face.float(), is_mirrored.float()
 
     def batch(self, pairs: int, size: int, shares: Augmentation) -> Batch:
-        pictures, points, visible, modes, is_face = (
-            torch.cat([x, x]) for x in self.scenes(pairs, shares)
-        )
-        crops, points, visible, to_canvas = _crops(pictures, points, visible, size)
-        return Batch(crops, points, visible, to_canvas, modes, is_face)
+        pictures, points, visible, *labels = (torch.cat([x, x]) for x in self.scenes(pairs, shares))
+        return Batch(*_crops(pictures, points, visible, size), *labels)

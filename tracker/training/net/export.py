@@ -10,6 +10,7 @@ from tracker.landmarks.lear.modes import PARTS
 from tracker.model_file import ModelFile
 from tracker.training.net.network import LIKELIHOOD_SCALE, RADII, Descriptors, Voter
 from tracker.training.neural.quantisation import quantised
+from tracker.training.neural.weights import stored_weights
 
 BANDWIDTH = 5.0
 # A point is accepted once its votes are rated within this many crop units.
@@ -19,7 +20,7 @@ MEMORY, RETRIES = 0.1, 2
 
 @torch.no_grad()
 def export(voter: Voter, crops: np.ndarray) -> ModelFile:
-    """The net in 8 bits, with ranges taken from `crops`, and the regressors and SVMs."""
+    """The net in 8 bits, with ranges taken from `crops`, its float weights, regressors and SVMs."""
     voter, lattice = voter.cpu().eval(), voter.lattice
     regressors = voter.regressors().transpose(0, 1).numpy()
     svms, is_face = (
@@ -40,4 +41,4 @@ def export(voter: Voter, crops: np.ndarray) -> ModelFile:
         "spacings": np.full(len(RADII), lattice.cell),
         "aggregation": np.array([LIKELIHOOD_SCALE, BANDWIDTH, acceptance, MEMORY, RETRIES]),
     }
-    return ModelFile("learned", lattice.settings(), arrays)
+    return ModelFile("learned", lattice.settings(), arrays | stored_weights(voter.descriptors))

@@ -9,10 +9,14 @@ from tracker.training.data.views import ZOOM
 from tracker.training.net.bank import Batch
 from tracker.training.net.network import RADII, Voter
 
+# How much an error in the gap between the lips counts, on top of their points' own.
+LIP_GAP = 0.2
 
-def loss(voter: Voter, batch: Batch, lip_gap_weight: float) -> Tensor:
+
+def loss(voter: Voter, batch: Batch) -> Tensor:
     outputs, margins, face_logits = voter(batch.crops)
-    truth, log_distance = batch.points, outputs[:, :, 2].clamp(-3, 5)
+    labels = batch.points + batch.is_mirrored[:, None, None] * voter.lean
+    truth, log_distance = labels.detach(), outputs[:, :, 2].clamp(-3, 5)
     votes = voter.votes(outputs)
 
     # Each vote near its point is scored by the Laplace likelihood of its own distance rating.
@@ -30,7 +34,7 @@ def loss(voter: Voter, batch: Batch, lip_gap_weight: float) -> Tensor:
     first_guess = voter.weights(outputs.detach(), truth + 4 * torch.randn_like(truth), RADII[0])
     seeds = (votes.detach() * first_guess[:, :, None]).sum(-1) + 2 * torch.randn_like(truth)
     weights = voter.weights(outputs, seeds, RADII[-1])
-    error = (votes * weights[:, :, None]).sum(-1) - truth
+    error = (votes * weights[:, :, None]).sum(-1) - labels
     # Two crops of one scene should err alike: what differs between them shows as jitter.
     first, second = (error @ batch.to_canvas / ZOOM).chunk(2)
     jitter = _length(first - second, -1).repeat(2, 1)
@@ -40,7 +44,7 @@ def loss(voter: Voter, batch: Batch, lip_gap_weight: float) -> Tensor:
 
     for upper, lower in zip(UPPER_LIP, LOWER_LIP, strict=True):
         gap = _length(error[:, upper] - error[:, lower], -1) * batch.visible[:, upper]
-        points = points + lip_gap_weight / len(UPPER_LIP) * gap
+        points = points + LIP_GAP / len(UPPER_LIP) * gap
 
     # Squared hinges: one SVM for each pose, and for the true pose one for each expression.
     pose = functional.one_hot(batch.modes[:, 0], margins.shape[1])

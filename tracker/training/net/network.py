@@ -11,35 +11,35 @@ from torch.nn import functional
 from tracker.landmarks.lear.lattice import OUTPUTS, Lattice
 from tracker.landmarks.lear.modes import PART_OF_POINT, PARTS, variants_of
 from tracker.markup import POINTS
+from tracker.training.net.sizes import Size
+from tracker.training.neural.device import mixed_precision
 from tracker.training.neural.layers import Residual, conv, tiled_stem
 
 RADII = (22.0, 15.0)
 """The sampling region's radius at each stage, in crop units."""
 LIKELIHOOD_SCALE = 0.7
 """A vote that is judged to be this many crop units further off counts 1/e as much."""
-LOCAL = 128
-"""The length of a local descriptor."""
-WHOLE = 64
-"""The length of the whole face's descriptor."""
 # Corrections learn more slowly than the shared weights, or small modes would overfit.
 CORRECTION_RATE = 0.3
 
 
 class Descriptors(nn.Module):
-    """Crops (n, 1, s, s) to local descriptors (n, 12, 12, 128) and whole-face ones (n, 64)."""
+    """Crops (n, 1, s, s) to local descriptors (n, 12, 12, local) and whole ones (n, whole)."""
 
-    def __init__(self, lattice: Lattice) -> None:
-        """The first convolution takes `lattice.crop_size` to twice its `cells`."""
+    def __init__(self, size: Size) -> None:
+        """The first convolution takes the lattice's `crop_size` to twice its `cells`."""
         super().__init__()
-        tile = lattice.tile
-        stem = (conv(1, 32, 2 * tile, tile, tile // 2), conv(32, 32))
-        self.to_12 = nn.Sequential(*stem, conv(32, 64, stride=2), Residual(64))
-        self.to_6 = nn.Sequential(conv(64, 96, stride=2), Residual(96))
-        self.to_3 = nn.Sequential(conv(96, 128, stride=2), Residual(128))
-        self.from_3 = conv(128, 96, 1, pad=0)
-        self.from_6 = nn.Sequential(conv(96, 96), conv(96, 64, 1, pad=0))
-        self.local = nn.Sequential(conv(64, 64), conv(64, LOCAL, 1, pad=0))
-        self.whole = conv(128, WHOLE, pad=0)
+        tile, (first, fine, middle, coarse) = size.lattice.tile, size.widths
+        stem = (conv(1, first, 2 * tile, tile, tile // 2), conv(first, first))
+        blocks = (Residual(fine) for _ in range(size.blocks))
+        self.to_12 = nn.Sequential(*stem, conv(first, fine, stride=2), *blocks)
+        self.to_6 = nn.Sequential(conv(fine, middle, stride=2), Residual(middle))
+        self.to_3 = nn.Sequential(conv(middle, coarse, stride=2), Residual(coarse))
+        self.from_3 = conv(coarse, middle, 1, pad=0)
+        self.from_6 = nn.Sequential(conv(middle, middle), conv(middle, fine, 1, pad=0))
+        self.local = nn.Sequential(conv(fine, fine), conv(fine, size.local, 1, pad=0))
+        self.whole = conv(coarse, size.whole, pad=0)
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def on_tiles(self) -> "Descriptors":
         """A copy that gives the same for tiled crops."""
@@ -52,9 +52,17 @@ class Descriptors(nn.Module):
         fine = self.to_12(crops)
         middle = self.to_6(fine)
         coarse = self.to_3(middle)
-        middle = middle + functional.interpolate(self.from_3(coarse), scale_factor=2.0)
-        fine = fine + functional.interpolate(self.from_6(middle), scale_factor=2.0)
+        middle = middle + self._doubled(self.from_3(coarse))
+        fine = fine + self._doubled(self.from_6(middle))
         return self.local(fine).permute(0, 2, 3, 1), self.whole(coarse).flatten(1)
+
+    def _doubled(self, cells: Tensor) -> Tensor:
+        """Nearest-neighbour upsampling. ONNX Runtime's is slow in 8 bits, so it gets look-ups."""
+        if not torch.onnx.is_in_onnx_export():
+            return functional.interpolate(cells, scale_factor=2.0)
+        index = torch.arange(2 * int(cells.shape[2])) // 2
+        doubled = cells.permute(0, 2, 3, 1).index_select(2, index).index_select(1, index)
+        return doubled.permute(0, 3, 1, 2)
 
 
 class Voter(nn.Module):
@@ -73,13 +81,16 @@ class Voter(nn.Module):
         self.corrections = nn.Parameter(torch.zeros(POINTS, 2 * poses, OUTPUTS * (local + 1)))
         self.svms = nn.Linear(whole, poses * (1 + PARTS))
         self.is_face = nn.Linear(whole, 1)
+        # Labels lean to one side, and so their mirror images to the other. Training adds this to
+        # those, or the net would learn the middle.
+        self.lean = nn.Parameter(torch.zeros(POINTS, 2))
         self.register_buffer("part", torch.tensor(PART_OF_POINT))
         steps = torch.arange(lattice.cells) * lattice.cell + (lattice.cell - 1) / 2
         self.register_buffer("locations", torch.cartesian_prod(steps, steps).flip(1).T.contiguous())
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The outputs (n, 68, 4, cells²), SVM margins (n, poses, 4), and face logits (n,)."""
-        with torch.autocast("cuda", torch.bfloat16, enabled=crops.is_cuda):
+        with mixed_precision():
             local, whole = self.descriptors(crops.contiguous(memory_format=torch.channels_last))
         margins = self.svms(whole.float()).unflatten(1, (-1, 1 + PARTS))
         # Noise makes neighbouring modes agree where they meet, so points do not jump there.

@@ -1,7 +1,7 @@
 """One pass of training over a net, as its recipe says."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -16,6 +16,8 @@ from tracker.training.net.validation import validation_error
 from tracker.training.neural.loop import Schedule, optimise
 from tracker.training.run import Run
 
+AUGMENTATION = Augmentation(light_lips=0.3, dark_skin=0.25, bright_eyes=0.6)
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -27,11 +29,11 @@ class Recipe:
     """How many times to validate and to save a checkpoint."""
     compiled: bool
     """Whether it runs long enough on a GPU to repay a minute of compiling."""
-    augmentation: Augmentation = field(default_factory=Augmentation)
-    lip_gap_weight: float = 0.0
-    """How much an error in the gap between the lips counts, on top of their points' own."""
+    augmentation: Augmentation = AUGMENTATION
     freeze_norms: bool = False
     """Whether batch normalisation keeps its statistics, as it must when batches are small."""
+    penalty: Callable[[], Tensor | float] = lambda: 0.0
+    """What is added to each batch's loss."""
 
 
 def train_pass(
@@ -52,8 +54,9 @@ def train_pass(
         for module in voter.modules():
             if recipe.freeze_norms and isinstance(module, nn.BatchNorm2d):
                 module.eval()
-        return lambda: objective(
-            voter, canvases.batch(recipe.pairs, size, recipe.augmentation), recipe.lip_gap_weight
+        return lambda: (
+            objective(voter, canvases.batch(recipe.pairs, size, recipe.augmentation))
+            + recipe.penalty()
         )
 
     def validate() -> str:

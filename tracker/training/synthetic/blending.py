@@ -1,5 +1,7 @@
 """New people from two photos: both warp to one shape, and each shows in part of the face."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 from scipy.interpolate import RBFInterpolator
@@ -20,14 +22,14 @@ def partners(shapes: np.ndarray, face: int, count: int, rng: np.random.Generator
     return candidates[np.arange(count), distances.argmin(axis=1)]
 
 
-def blended(first: View, second: View, rng: np.random.Generator) -> View:
-    points = first.points + rng.uniform(0.2, 0.8) * (second.points - first.points)
+def warped_to(points: np.ndarray, views: Sequence[View]) -> list[np.ndarray]:
+    """The float32 picture of each view, warped so that its points lie at `points`."""
     ends = np.concatenate([points, _CORNERS])
-    shifts = np.hstack([np.concatenate([v.points, _CORNERS]) - ends for v in (first, second)])
+    shifts = np.hstack([np.concatenate([v.points, _CORNERS]) - ends for v in views])
     knots = RBFInterpolator(ends, shifts, smoothing=4)(_KNOTS).astype(np.float32)
-    field = cv2.resize(knots.reshape(CANVAS // _STEP, -1, 4), (CANVAS, CANVAS))
+    field = cv2.resize(knots.reshape(CANVAS // _STEP, -1, 2 * len(views)), (CANVAS, CANVAS))
     pixels = np.mgrid[:CANVAS, :CANVAS][::-1].transpose(1, 2, 0).astype(np.float32)
-    a, b = (
+    return [
         cv2.remap(
             view.picture.astype(np.float32),
             pixels + shift,
@@ -35,8 +37,13 @@ def blended(first: View, second: View, rng: np.random.Generator) -> View:
             cv2.INTER_CUBIC,
             borderMode=cv2.BORDER_REPLICATE,
         )
-        for view, shift in ((first, field[..., :2]), (second, field[..., 2:]))
-    )
+        for view, shift in zip(views, np.split(field, len(views), axis=-1), strict=True)
+    ]
+
+
+def blended(first: View, second: View, rng: np.random.Generator) -> View:
+    points = first.points + rng.uniform(0.2, 0.8) * (second.points - first.points)
+    a, b = warped_to(points, (first, second))
     b = cv2.divide(
         b * (cv2.blur(a, (41, 41)) + 10), cv2.blur(b, (41, 41)) + 10
     )  # one lighting for both

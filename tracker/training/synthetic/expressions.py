@@ -1,7 +1,8 @@
-"""Blinks, winks and wide-open mouths, warped into photos that lack them."""
+"""Blinks, winks, puckers, full lips and wide-open mouths, warped into photos that lack them."""
 
 import cv2
 import numpy as np
+from scipy.ndimage import map_coordinates
 
 from tracker.markup import (
     CHIN,
@@ -12,6 +13,7 @@ from tracker.markup import (
     OUTER_LIPS,
     RIGHT_EYE,
     UPPER_LIP,
+    lip_opening,
 )
 from tracker.training.data.views import CANVAS, View
 
@@ -19,12 +21,15 @@ _X, _Y = np.meshgrid(np.arange(CANVAS, dtype=np.float32), np.arange(CANVAS, dtyp
 
 
 def with_expression(view: View, rng: np.random.Generator) -> View:
-    """`view` with one or both eyes more shut, or its mouth more open, or both."""
+    """`view` with an eye or both more shut, its mouth more open, or its lips puckered or full."""
     kind = rng.random()
+    if rng.random() < 0.35:
+        is_shut = lip_opening(view.points) < 0.04
+        return _pucker(view, rng) if is_shut and kind < 0.7 else _fuller_lips(view, rng)
     if kind < 0.7:
         amount = min(rng.uniform(0.45, 1.4), 1.0)
         eyes = RIGHT_EYE[0], LEFT_EYE[0]
-        for first in eyes if rng.random() < 0.8 else (int(rng.choice(eyes)),):
+        for first in eyes if rng.random() < 0.67 else (int(rng.choice(eyes)),):
             view = _shut_eye(view, first, amount)
     return _open_mouth(view, rng) if kind > 0.6 else view
 
@@ -82,3 +87,50 @@ def _open_mouth(view: View, rng: np.random.Generator) -> View:
         shift = fall[(rows + shift).round().clip(0, CANVAS - 1).astype(int), columns] * below
     points[moving, 1] += shift
     return View(picture.clip(0, 255).round().astype(np.uint8), points, view.visible)
+
+
+def _fuller_lips(view: View, rng: np.random.Generator) -> View:
+    """Thicken each lip away from the opening, which stays as it is."""
+    points, down = view.points, np.zeros_like(_Y)
+    for way, inner, outer in ((-1, UPPER_LIP, OUTER_LIPS[1:6]), (1, LOWER_LIP, OUTER_LIPS[:6:-1])):
+        inside = _curve(points, [INNER_LIPS[0], *inner, INNER_LIPS[4]])
+        outside = _curve(points, [OUTER_LIPS[0], *outer, OUTER_LIPS[6]])
+        thickness = np.maximum(way * (outside - inside), 0)
+        growth = np.minimum(thickness * rng.uniform(0.2, 0.8), 4)
+        beyond, thickened = np.maximum(way * (_Y - inside), 0), thickness + growth + 1e-3
+        fading = np.clip(1 - (beyond - thickened) / 10, 0, 1)
+        down += way * growth * np.minimum(beyond / thickened, 1) * fading
+    return _warped(view, np.zeros_like(_X), down)
+
+
+def _pucker(view: View, rng: np.random.Generator) -> View:
+    """Draw shut lips together and push them out: narrow, full, creased, and with a shadow."""
+    view = _fuller_lips(view, rng)
+    x, y = view.points[list(INNER_LIPS)].mean(axis=0)
+    half = np.ptp(view.points[list(OUTER_LIPS), 0]) / 2 + 1
+    reach = np.exp(-(((_X - x) / (1.5 * half)) ** 2) - ((_Y - y) / 18) ** 4)
+    view = _warped(view, (x - _X) * rng.uniform(0.35, 0.95) * reach, np.zeros_like(_Y))
+
+    outline = view.points[list(OUTER_LIPS)]
+    lips = cv2.blur(cv2.fillPoly(np.zeros_like(_X), [outline.round().astype(np.int32)], 1), (3, 3))
+    creases = np.interp(
+        np.arctan2(_X - x, abs(_Y - y) + 6), np.linspace(-1.5, 1.5, 24), rng.normal(0, 1, 24)
+    )
+    shadow = cv2.blur(np.roll(lips, int(rng.integers(2, 6)), axis=0), (7, 7)) * (1 - lips)
+    # Light catches the bulge of the lower lip, where it can pass for teeth or a tongue.
+    bulge = np.clip(cv2.blur(lips, (7, 7)) * 2 - 1, 0, 1) * np.clip((_Y - y) / 2, 0, 1)
+    shade = 1 + lips * (rng.uniform(0, 0.12) * creases - rng.uniform(0, 0.35))
+    shade = shade - rng.uniform(0, 0.5) * shadow + rng.uniform(0, 0.5) * bulge
+    return view._replace(picture=(view.picture * shade).clip(0, 255).round().astype(np.uint8))
+
+
+def _warped(view: View, right: np.ndarray, down: np.ndarray) -> View:
+    """`view` moved by a smooth field, which is given where a pixel lands."""
+    points = view.points
+    for _ in range(12):
+        places = points[:, ::-1].T
+        moves = [map_coordinates(field, places, order=1, mode="nearest") for field in (right, down)]
+        points = (points + view.points + np.column_stack(moves)) / 2
+    columns, rows = (_X - right).astype(np.float32), (_Y - down).astype(np.float32)
+    picture = cv2.remap(view.picture, columns, rows, cv2.INTER_CUBIC, None, cv2.BORDER_REPLICATE)
+    return View(picture, points.astype(np.float32), view.visible)
