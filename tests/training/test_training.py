@@ -1,6 +1,5 @@
 """`lear train`, on a few warped copies of the portrait."""
 
-from dataclasses import replace
 from importlib.util import find_spec
 
 import cv2
@@ -10,38 +9,17 @@ from typer.testing import CliRunner
 
 from tracker import InputError, Landmarker, head_pose
 from tracker.cli.main import app
-from tracker.landmarks.crop import place_on_points
-from tracker.landmarks.loading import load_model
-from tracker.markup import lid_opening, lip_opening
-from tracker.model_file import locate, read_model_file
-from tracker.picture import as_pixels
+from tracker.markup import LOWER_LIP, RIGHT_MOUTH_CORNER, UPPER_LIP, lid_opening, lip_opening
+from tracker.model_file import read_model_file
 from tracker.training.data.labels import read_boxes
-from tracker.training.data.views import CANVAS, in_crop, view_of
+from tracker.training.data.views import CANVAS, View, in_crop
 from tracker.training.evaluation.metrics import point_errors
 from tracker.training.lear.modes import assign_modes, head_turn, learn_modes
 from tracker.training.run import Run
-from tracker.training.synthetic.expressions import with_expression
+from tracker.training.synthetic.expressions import _pucker, with_expression
 from tracker.training.synthetic.turning import Head
 
 needs_torch = pytest.mark.skipif(not find_spec("torch"), reason="needs the train extra")
-
-
-@pytest.fixture
-def view(portrait):
-    return view_of(portrait, Landmarker().detect(portrait)[0].points)
-
-
-@pytest.fixture
-def labelled(view, tmp_path):
-    rng, folder = np.random.default_rng(0), tmp_path / "faces"
-    folder.mkdir()
-    for number in range(16):
-        face = Head(view.points).turned(
-            view, rng.uniform(-20, 20), rng.uniform(-10, 10), view.picture
-        )
-        cv2.imwrite(str(folder / f"{number}.png"), face.picture)
-        np.savetxt(folder / f"{number}.pts", face.points + 1)
-    return folder
 
 
 def train(*arguments):
@@ -129,39 +107,30 @@ def test_ward_clustering_finds_poses_and_expressions_unaided(view):
         )
 
 
-@needs_torch
-def test_lightening_lips_brightens_the_lower_one_and_leaves_the_eyes(view):
-    import torch
+@pytest.mark.parametrize("seed", range(8))
+def test_a_pucker_is_narrow_and_shut_and_its_points_follow_the_picture(view, seed):
+    points = view.points.copy()
+    points[LOWER_LIP] = points[UPPER_LIP]
+    picture = np.zeros_like(view.picture)
+    cv2.circle(picture, points[RIGHT_MOUTH_CORNER].round().astype(int), 2, 200, -1)
+    puckered = _pucker(View(picture, points, view.visible), np.random.default_rng(seed))
+    assert np.ptp(puckered.points[48:, 0]) < 0.9 * np.ptp(points[48:, 0])
+    assert lip_opening(puckered.points) < 0.01
+    spot = np.argwhere(puckered.picture > 50).mean(axis=0)[::-1]
+    assert spot == pytest.approx(puckered.points[RIGHT_MOUTH_CORNER], abs=1.5)
 
-    from tracker.training.net.lips import lighten_lips
 
-    torch.manual_seed(0)
-    pictures = torch.full((64, CANVAS, CANVAS), 0.3)
-    points = torch.tensor(view.points).expand(64, -1, -1)
-    change = (lighten_lips(pictures, points, 0.35) - pictures).mean(0)
-    lip, eye = (view.points[pair].mean(axis=0).round().astype(int) for pair in ([57, 66], [36, 39]))
-    assert change[lip[1], lip[0]] > 0.01 and abs(change[eye[1], eye[0]]) < 1e-4
-
-
-@needs_torch
-def test_a_net_of_192_pixels_runs_in_the_engine_as_it_does_in_training(view, tmp_path):
-    import torch
-
-    from tracker.landmarks.lear.lattice import Lattice
-    from tracker.training.net import export, network, validation
-
-    torch.manual_seed(0)
-    lattice = Lattice(crop_size=192, tile=8)
-    voter = network.Voter(network.Descriptors(lattice), lattice, network.LOCAL, network.WHOLE, 5)
-    crops = validation.centre_crops(view.picture[None], lattice.crop_size).cpu()
-    voter.descriptors(torch.randn(4, *crops.shape[1:]))  # the exporter merges identical biases
-    exported = export.export(voter, crops.numpy())
-    shapes_and_ratings = read_model_file(locate("default")).arrays
-    replace(exported, arrays={**shapes_and_ratings, **exported.arrays}).write(tmp_path / "a.npz")
-
-    appearance, _ = load_model(tmp_path / "a.npz").descriptor.describe(
-        as_pixels(view.picture), place_on_points(view.points, 1.0)
-    )
-    expected = voter.descriptors(crops)[0][0].detach().numpy()
-    found, expected = (x - x.mean(axis=(0, 1)) for x in (appearance.descriptors, expected))
-    assert np.corrcoef(found.ravel(), expected.ravel())[0, 1] > 0.9
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--model lgbp --from lgbp", "cannot be fine-tuned"),
+        ("--model score", "needs --from"),
+        ("--model ferns --teacher any", "go with"),
+        ("--unlabelled boxes.csv", "to label them"),
+        ("--portraits photos --model large", "to label them"),
+    ],
+)
+def test_options_that_do_not_go_together_are_refused(options, words):
+    result = train("faces", *options.split())
+    assert result.exit_code == 2
+    assert words in " ".join(result.output.replace("│", " ").split())

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from tracker.markup import MIRROR
+from tracker.markup import LEFT_EYE, MIRROR, RIGHT_EYE
 from tracker.training.augmentation.pipeline import Augmentation
 from tracker.training.data.views import View, in_crop, mirrored_points, stacked
 from tracker.training.lear.modes import assign_modes
@@ -18,6 +18,8 @@ from tracker.training.neural.device import DEVICE
 KIND_SHARES = {"photo": 0.45, "blend": 0.18, "expression": 0.12, "nod": 0.08, "profile": 0.17}
 # Of all scenes. A face that is upside down counts as none, so that the fitter tries it turned.
 NO_FACE, INVERTED = 0.06, 0.015
+# Faces with both eyes covered are rare, and are drawn this many times as often.
+COVERED_EYES = 4
 
 compiled = functools.partial(torch.compile, disable=DEVICE.type != "cuda")
 _scenes, _crops = compiled(augment.scenes), compiled(augment.crops)
@@ -45,7 +47,7 @@ class Bank:
             for weight, kinds in sets
             for kind, views in kinds.items()
         ]
-        odds = np.concatenate([np.full(len(v.points), w / len(v.points)) for w, v in stacks])
+        odds = np.concatenate([weight * _odds(views) for weight, views in stacks])
         points = np.concatenate([views.points for _, views in stacks])
         visible = np.concatenate([views.visible for _, views in stacks])
         self._pictures = torch.cat(
@@ -93,3 +95,8 @@ class Bank:
     def batch(self, pairs: int, size: int, shares: Augmentation) -> Batch:
         pictures, points, visible, *labels = (torch.cat([x, x]) for x in self.scenes(pairs, shares))
         return Batch(*_crops(pictures, points, visible, size), *labels)
+
+
+def _odds(views: View) -> np.ndarray:
+    odds = np.where(views.visible[:, [*RIGHT_EYE, *LEFT_EYE]].max(axis=1) < 0.5, COVERED_EYES, 1)
+    return odds / odds.sum()

@@ -10,7 +10,7 @@ from tracker.training.net.bank import Batch
 from tracker.training.net.network import RADII, Voter
 
 # How much an error in the gap between the lips counts, on top of their points' own.
-LIP_GAP = 0.2
+LIP_GAP = 0.35
 
 
 def loss(voter: Voter, batch: Batch) -> Tensor:

@@ -70,6 +70,8 @@ class Voter(nn.Module):
 
     part: Tensor
     locations: Tensor
+    rates: Tensor
+    """(4, 1): each output's stored weights are scaled by this, and so learn this much faster."""
 
     def __init__(
         self, descriptors: nn.Module, lattice: Lattice, local: int, whole: int, poses: int
@@ -84,6 +86,7 @@ class Voter(nn.Module):
         # Labels lean to one side, and so their mirror images to the other. Training adds this to
         # those, or the net would learn the middle.
         self.lean = nn.Parameter(torch.zeros(POINTS, 2))
+        self.register_buffer("rates", torch.ones(OUTPUTS, 1))
         self.register_buffer("part", torch.tensor(PART_OF_POINT))
         steps = torch.arange(lattice.cells) * lattice.cell + (lattice.cell - 1) / 2
         self.register_buffer("locations", torch.cartesian_prod(steps, steps).flip(1).T.contiguous())
@@ -103,11 +106,13 @@ class Voter(nn.Module):
         )
         cells = local.flatten(1, 2).float().transpose(1, 2)
         outputs = weights[..., :-1] @ cells + weights[..., -1:]
-        return outputs.unflatten(1, (POINTS, OUTPUTS)), margins, self.is_face(whole.float())[:, 0]
+        outputs = self.rates * outputs.unflatten(1, (POINTS, OUTPUTS))
+        return outputs, margins, self.is_face(whole.float())[:, 0]
 
     def regressors(self) -> Tensor:
         """(68, variants, 4, local + 1): what `forward` applies."""
-        return self.shared[:, None] + CORRECTION_RATE * self.corrections.unflatten(2, (OUTPUTS, -1))
+        corrections = self.corrections.unflatten(2, (OUTPUTS, -1))
+        return self.rates * (self.shared[:, None] + CORRECTION_RATE * corrections)
 
     def votes(self, outputs: Tensor) -> Tensor:
         """(n, 68, 2, cells²): where each cell puts each point."""

@@ -21,6 +21,8 @@ from tracker.training.neural.weights import has_weights, load_weights
 
 # The root mean square of a trained kernel, for which the learning rates are chosen.
 KERNEL_SCALE = 0.05
+# Noise in the weights of visibility moves no point, so they may learn faster.
+RATES = (1.0, 1.0, 1.0, 8.0)
 
 
 @torch.no_grad()
@@ -44,6 +46,8 @@ def restored(file: ModelFile) -> Voter:
     weights = file.array("weights", np.float32, *shape, size.local)
     biases = file.array("biases", np.float32, *shape)
     regressors = torch.tensor(np.concatenate([weights, biases[..., None]], -1)).transpose(0, 1)
+    voter.rates[:, 0] = torch.tensor(RATES)
+    regressors = regressors / voter.rates
     voter.shared.copy_(regressors.mean(1))
     voter.corrections.copy_((regressors - voter.shared[:, None]).flatten(2) / CORRECTION_RATE)
     return voter.to(DEVICE).eval()

@@ -18,9 +18,9 @@ from tracker.training.net.training_data import TrainingData
 from tracker.training.neural.device import DEVICE
 from tracker.training.run import Run
 
-LEAST_STEPS, STEPS_PER_FACE = 400, 0.6
+LEAST_STEPS, STEPS_PER_FACE = 400, 0.5
 PAIRS = 128 if DEVICE.type == "cuda" else 16
-RATE = 1e-4
+RATE = 4e-5
 # With this many faces held out, the shape models and the calibration can be made anew.
 ENOUGH_HELD_OUT = 100
 REHEARSAL = 3.0

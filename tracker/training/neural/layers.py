@@ -1,15 +1,16 @@
 """The blocks that the nets are built from: dense convolutions, which 8-bit runtimes run fastest."""
 
+import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 
 class _RoundedConvolution(nn.Conv2d):
-    """Trains with its weights rounded to the 7 bits that they will have when shipped."""
+    """Runs with its weights rounded to the 7 bits that they will have when shipped."""
 
     def forward(self, x: Tensor) -> Tensor:
         weight = self.weight
-        if self.training:
+        if not torch.onnx.is_in_onnx_export():  # after which the quantiser rounds them
             unit = weight.abs().amax((1, 2, 3), keepdim=True) / 64
             weight = weight + ((weight / unit).round() * unit - weight).detach()
         return self._conv_forward(x, weight, None)
