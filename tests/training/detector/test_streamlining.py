@@ -6,8 +6,8 @@ import torch
 
 from tracker.inference import open_session
 from tracker.training.detector.network import DetectorNet, ShippedNet
-from tracker.training.detector.streamlining import streamlined
 from tracker.training.neural.quantisation import quantised
+from tracker.training.neural.streamlining import streamlined
 
 
 @pytest.mark.parametrize("brightest", [255, 100])

@@ -20,11 +20,11 @@ from tracker.training.detector.alignment import Photo, aligned
 from tracker.training.detector.loss import detection_loss
 from tracker.training.detector.network import DetectorNet, ShippedNet
 from tracker.training.detector.scenes import Scenes
-from tracker.training.detector.streamlining import streamlined
 from tracker.training.neural.device import DEVICE
 from tracker.training.neural.loop import Schedule, optimise
 from tracker.training.neural.muon import ConvolutionMuon
 from tracker.training.neural.quantisation import quantised
+from tracker.training.neural.streamlining import streamlined
 from tracker.training.neural.weights import load_weights, stored_weights
 from tracker.training.run import Run
 

@@ -10,6 +10,7 @@ from tracker.landmarks.lear.modes import PARTS
 from tracker.model_file import ModelFile
 from tracker.training.net.network import LIKELIHOOD_SCALE, RADII, Descriptors, Voter
 from tracker.training.neural.quantisation import quantised
+from tracker.training.neural.streamlining import streamlined
 from tracker.training.neural.weights import stored_weights
 
 BANDWIDTH = 5.0
@@ -32,7 +33,7 @@ def export(voter: Voter, crops: np.ndarray) -> ModelFile:
     acceptance = np.exp(-ACCEPTED / LIKELIHOOD_SCALE)
     net = cast(Descriptors, voter.descriptors).on_tiles()
     arrays = {
-        "graph": quantised(net, tiles, "tiles", ["local", "whole"]),
+        "graph": streamlined(quantised(net, tiles, "tiles", ["local", "whole"])),
         "weights": regressors[..., :-1].astype(np.float16),
         "biases": regressors[..., -1],
         "svms": svms.reshape(-1, 1 + PARTS, svms.shape[1]),

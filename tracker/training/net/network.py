@@ -52,17 +52,9 @@ class Descriptors(nn.Module):
         fine = self.to_12(crops)
         middle = self.to_6(fine)
         coarse = self.to_3(middle)
-        middle = middle + self._doubled(self.from_3(coarse))
-        fine = fine + self._doubled(self.from_6(middle))
+        middle = middle + functional.interpolate(self.from_3(coarse), scale_factor=2.0)
+        fine = fine + functional.interpolate(self.from_6(middle), scale_factor=2.0)
         return self.local(fine).permute(0, 2, 3, 1), self.whole(coarse).flatten(1)
-
-    def _doubled(self, cells: Tensor) -> Tensor:
-        """Nearest-neighbour upsampling. ONNX Runtime's is slow in 8 bits, so it gets look-ups."""
-        if not torch.onnx.is_in_onnx_export():
-            return functional.interpolate(cells, scale_factor=2.0)
-        index = torch.arange(2 * int(cells.shape[2])) // 2
-        doubled = cells.permute(0, 2, 3, 1).index_select(2, index).index_select(1, index)
-        return doubled.permute(0, 3, 1, 2)
 
 
 class Voter(nn.Module):

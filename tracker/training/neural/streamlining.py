@@ -15,7 +15,9 @@ def streamlined(graph: np.ndarray) -> np.ndarray:
 
 
 def _without_floats(graph: onnx.GraphProto) -> list[onnx.NodeProto]:
-    """The uint8 input is cast and quantised again. If that gives it back as it was, skip both."""
+    """A uint8 input is cast and quantised again. If that gives it back as it was, skip both."""
+    if graph.input[0].type.tensor_type.elem_type != onnx.TensorProto.UINT8:
+        return list(graph.node)
     cast, turn, quantise = (
         next(node for node in graph.node if node.op_type == kind)
         for kind in ("Cast", "Transpose", "QuantizeLinear")
