@@ -1,5 +1,7 @@
 """Fine-tunes a trained net: on a few faces, or on as many as it first learnt from."""
 
+from dataclasses import replace
+
 import numpy as np
 import torch
 from torch import Tensor
@@ -20,10 +22,12 @@ from tracker.training.run import Run
 
 LEAST_STEPS, STEPS_PER_FACE = 400, 0.5
 PAIRS = 128 if DEVICE.type == "cuda" else 16
-RATE = 4e-5
 # With this many faces held out, the shape models and the calibration can be made anew.
 ENOUGH_HELD_OUT = 100
-REHEARSAL = 3.0
+# Rehearsal holds a net steady, and so it can take larger steps.
+RATE, RATE_WITH_REHEARSAL = 4e-5, 1.5e-4
+# Less of it learns more of the new faces, and forgets more of the rest.
+REHEARSAL = 3.5
 
 
 def fine_tune(file: ModelFile, sources: Sources, run: Run) -> ModelFile:
@@ -31,25 +35,28 @@ def fine_tune(file: ModelFile, sources: Sources, run: Run) -> ModelFile:
     centres = centres_of(file.array("priors", np.float32, None, POINTS, 2))
     data = TrainingData(sources, run, start, centres)
     voter.lean.data = torch.tensor(lean_of(start, data.typical), device=DEVICE)
-    optimiser = torch.optim.AdamW(
-        voter.parameters(), RATE, (0.9, 0.995), weight_decay=0, fused=True, capturable=True
-    )
     faces = len(sources.training) + sum(map(len, sources.unlabelled))
     steps = run.scaled(round(LEAST_STEPS + STEPS_PER_FACE * faces))
-    legs = 2 + steps // 2000
-    if sources.unlabelled and len(sources.validation) >= ENOUGH_HELD_OUT:
-        recipe = Recipe("tuning", steps, PAIRS, legs, compiled=False, freeze_norms=True)
+    recipe = Recipe("tuning", steps, PAIRS, 2 + steps // 2000, compiled=False, freeze_norms=True)
+
+    def train(recipe: Recipe, rate: float) -> None:
+        optimiser = torch.optim.AdamW(
+            voter.parameters(), rate, (0.9, 0.995), weight_decay=0, fused=True, capturable=True
+        )
         train_pass(voter, [optimiser], lambda: data.bank, data.validation, recipe, run)
+
+    if sources.unlabelled and len(sources.validation) >= ENOUGH_HELD_OUT:
+        train(recipe, RATE)
         return finished(voter, data, run)
 
-    others, pairs = rehearsal_bank(data.scenery, run), PAIRS // 2
+    others = rehearsal_bank(data.scenery, run)
 
     def rehearse() -> Tensor:
-        batch = others.batch(pairs, voter.lattice.crop_size, AUGMENTATION)
+        batch = others.batch(PAIRS // 2, voter.lattice.crop_size, AUGMENTATION)
         return REHEARSAL * drift(voter, start, batch)
 
-    recipe = Recipe("tuning", steps, pairs, legs, False, freeze_norms=True, penalty=rehearse)
-    train_pass(voter, [optimiser], lambda: data.bank, data.validation, recipe, run)
+    train(replace(recipe, pairs=PAIRS // 2, penalty=rehearse), RATE_WITH_REHEARSAL)
+    # The net says of other faces what it did, so its shape models and calibration still hold.
     torch.manual_seed(run.seed)
     crops = np.concatenate([example_crops(voter, bank) for bank in (data.bank, others)])
     return file.with_arrays(export(voter, crops).arrays)
