@@ -1,6 +1,7 @@
 """Ways to lay out and read arrays that make kernels quicker."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
@@ -18,8 +19,7 @@ def aligned(array: np.ndarray) -> np.ndarray:
     return copy
 
 
-@intrinsic
-def word_at(_: Any, array: Any, index: Any) -> Any:
+def _word_at(_: Any, array: Any, index: Any) -> Any:
     """The 8 bytes from `array[index]` on, as one uint64 with that item lowest. All must exist."""
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -28,3 +28,7 @@ def word_at(_: Any, array: Any, index: Any) -> Any:
         return builder.load(builder.bitcast(address, ir.IntType(64).as_pointer()), align=1)
 
     return types.uint64(array, types.intp), generate
+
+
+# Callers leave out the first argument, which is numba's.
+word_at = cast(Callable[[np.ndarray, Any], Any], intrinsic(_word_at))

@@ -21,11 +21,13 @@ from tracker.training.data.datasets import Sample, read_dataset
 from tracker.training.data.labels import BoxedFace
 from tracker.training.data.views import CANVAS, stacked
 from tracker.training.evaluation.metrics import point_errors
-from tracker.training.net import covering
+from tracker.training.net import covering, tuning
 from tracker.training.net.export import export
 from tracker.training.net.labelling import model_labels
 from tracker.training.net.lips import lighten_lips
 from tracker.training.net.network import Descriptors, Voter
+from tracker.training.net.recipe import AUGMENTATION
+from tracker.training.net.rehearsal import drift, rehearsal_bank
 from tracker.training.net.restore import restored
 from tracker.training.net.sizes import SIZES
 from tracker.training.net.validation import centre_crops
@@ -69,7 +71,8 @@ def test_the_shipped_net_is_restored_from_its_float_weights_or_from_8_bits(view,
     assert likeness("default", restored(file), view) > 0.97
 
 
-def test_fine_tuning_learns_corrections_and_keeps_the_calibration(labelled, tmp_path):
+def test_fine_tuning_learns_corrections_and_keeps_the_calibration(labelled, tmp_path, monkeypatch):
+    monkeypatch.setattr(tuning, "REHEARSAL", 0.3)  # or it would take more than these few steps
     brows = [*RIGHT_BROW, *LEFT_BROW]
     for face in read_dataset([labelled]):
         face.points[brows, 1] -= 3
@@ -87,6 +90,17 @@ def test_fine_tuning_learns_corrections_and_keeps_the_calibration(labelled, tmp_
     tuned, shipped = (read_model_file(f, whole=True) for f in (tmp_path / "a", locate("default")))
     assert has_weights(tuned)
     assert np.array_equal(tuned.arrays["confidence"], shipped.arrays["confidence"])
+
+
+def test_rehearsal_pulls_a_changed_net_back():
+    torch.manual_seed(0)
+    start, voter = (restored(read_model_file(locate("default"))) for _ in range(2))
+    scenery = np.random.default_rng(0).integers(256, size=(4, CANVAS, CANVAS), dtype=np.uint8)
+    batch = rehearsal_bank(scenery, Run(effort=0.01)).batch(4, 96, AUGMENTATION)
+    assert drift(voter, start, batch) < 0.1
+    voter.shared.data[:, 0, -1] += 0.2
+    drift(voter, start, batch).backward()
+    assert (voter.shared.grad[:, 0, -1] > 0).all()
 
 
 @pytest.mark.parametrize("model", ["lgbp", "ferns"])

@@ -44,7 +44,7 @@ def visible_points(
     A face with a hint is known to show something else, and is left as it is.
     """
     visible = np.ones((len(faces), POINTS), np.float32)
-    rows = np.flatnonzero([not hint for hint in hints])
+    rows = [row for row, hint in enumerate(hints) if not hint]
     faces = [faces[row] for row in rows]
     light = np.array([eye_light(as_pixels(face.image()), face.points) for face in faces])
     eyes_show = np.interp(light, (SUNGLASSES, SHADOW), (0, 1))

@@ -1,6 +1,7 @@
 """From a model file back to a net that can be trained."""
 
 from collections.abc import Iterator
+from typing import cast
 
 import numpy as np
 import onnx
@@ -60,22 +61,26 @@ def _set_linear(layer: nn.Linear, rows: np.ndarray) -> None:
 
 def _recover(descriptors: Descriptors, file: ModelFile) -> None:
     """Float weights from the 8-bit graph. Little is lost, as nets train with rounded weights."""
-    for name, kernel, bias in _convolutions(file):
-        try:
-            convolution, norm, *_ = descriptors.get_submodule(name).children()
-            if convolution.in_channels == 1:
-                kernel = functional.pixel_shuffle(kernel, convolution.stride[0])
-            # The graph has each batch normalisation folded into its convolution.
-            gain = kernel.square().mean((1, 2, 3)).sqrt() / KERNEL_SCALE
-            convolution.weight.copy_(kernel / gain[:, None, None, None])
-            convolution.weight.data[gain == 0] = KERNEL_SCALE
-            norm.weight.copy_(gain * (1 + norm.eps) ** 0.5)
-            norm.bias.copy_(bias)
-        except (AttributeError, RuntimeError, ValueError) as error:
-            raise ModelError("its net was not made by `lear train`") from error
+    recovered = dict(_convolutions(file))
+    for name, convolution in descriptors.named_modules():
+        if not isinstance(convolution, nn.Conv2d):
+            continue
+        block = name.removesuffix(".0")
+        if block not in recovered:
+            raise ModelError("its net was not made by `lear train`, and cannot be fine-tuned")
+        kernel, bias = recovered[block]
+        if convolution.in_channels == 1:
+            kernel = functional.pixel_shuffle(kernel, convolution.stride[0])
+        # The graph has each batch normalisation folded into its convolution.
+        norm = cast(nn.BatchNorm2d, descriptors.get_submodule(f"{block}.1"))
+        gain = kernel.square().mean((1, 2, 3)).sqrt() / KERNEL_SCALE
+        convolution.weight.copy_(kernel / gain[:, None, None, None])
+        convolution.weight.data[gain == 0] = KERNEL_SCALE
+        norm.weight.copy_(gain * (1 + norm.eps) ** 0.5)
+        norm.bias.copy_(bias)
 
 
-def _convolutions(file: ModelFile) -> Iterator[tuple[str, Tensor, Tensor]]:
+def _convolutions(file: ModelFile) -> Iterator[tuple[str, tuple[Tensor, Tensor]]]:
     """The name of each convolution's block, its kernel and its bias."""
     graph = onnx.load_from_string(file.array("graph", np.uint8, None).tobytes()).graph
     constants = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
@@ -85,7 +90,7 @@ def _convolutions(file: ModelFile) -> Iterator[tuple[str, Tensor, Tensor]]:
                 torch.tensor(constants[name].astype(np.float32)) for name in node.input[1:]
             )
             name = _block_name(node.name)
-            yield name, kernel * scale[:, None, None, None], bias * scale * input_scale
+            yield name, (kernel * scale[:, None, None, None], bias * scale * input_scale)
 
 
 def _block_name(node: str) -> str:

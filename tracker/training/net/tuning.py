@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from tracker.landmarks.lear.lattice import OUTPUTS
 from tracker.markup import POINTS
 from tracker.model_file import ModelFile
 from tracker.training.data.sources import Sources
@@ -25,9 +26,11 @@ PAIRS = 128 if DEVICE.type == "cuda" else 16
 # With this many faces held out, the shape models and the calibration can be made anew.
 ENOUGH_HELD_OUT = 100
 # Rehearsal holds a net steady, and so it can take larger steps.
-RATE, RATE_WITH_REHEARSAL = 4e-5, 1.5e-4
+RATE, RATE_WITH_REHEARSAL, VISIBILITY_RATE = 4e-5, 1.5e-4, 2.5e-3
 # Less of it learns more of the new faces, and forgets more of the rest.
 REHEARSAL = 3.5
+# Small batches leave noise in the weights. Half of their change has a quarter of its cost.
+KEPT_CHANGE = 0.5
 
 
 def fine_tune(file: ModelFile, sources: Sources, run: Run) -> ModelFile:
@@ -47,6 +50,9 @@ def fine_tune(file: ModelFile, sources: Sources, run: Run) -> ModelFile:
 
     if sources.unlabelled and len(sources.validation) >= ENOUGH_HELD_OUT:
         train(recipe, RATE)
+        _move_back(voter, start)
+        _hold_all_but_visibility(voter)
+        train(replace(recipe, name="visibility", steps=steps // 10 + 1, legs=1), VISIBILITY_RATE)
         return finished(voter, data, run)
 
     others = rehearsal_bank(data.scenery, run)
@@ -60,3 +66,18 @@ def fine_tune(file: ModelFile, sources: Sources, run: Run) -> ModelFile:
     torch.manual_seed(run.seed)
     crops = np.concatenate([example_crops(voter, bank) for bank in (data.bank, others)])
     return file.with_arrays(export(voter, crops).arrays)
+
+
+@torch.no_grad()
+def _move_back(voter: Voter, start: Voter) -> None:
+    for now, before in zip(voter.parameters(), start.parameters(), strict=True):
+        now.lerp_(before, 1 - KEPT_CHANGE)
+
+
+def _hold_all_but_visibility(voter: Voter) -> None:
+    """From here on, training moves no point."""
+    voter.requires_grad_(False)
+    is_visibility = (torch.arange(OUTPUTS, device=DEVICE) == OUTPUTS - 1)[:, None]
+    mask = is_visibility.expand_as(voter.shared[0])
+    voter.shared.requires_grad_().register_hook(lambda gradient: gradient * mask)
+    voter.corrections.requires_grad_().register_hook(lambda gradient: gradient * mask.flatten())
