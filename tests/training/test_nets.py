@@ -92,6 +92,25 @@ def test_fine_tuning_learns_corrections_and_keeps_the_calibration(labelled, tmp_
     assert np.array_equal(tuned.arrays["confidence"], shipped.arrays["confidence"])
 
 
+def test_fine_tuning_on_many_faces_calibrates_anew(labelled, view, tmp_path, monkeypatch):
+    monkeypatch.setattr(tuning, "ENOUGH_HELD_OUT", 1)
+    train(
+        labelled,
+        "--from",
+        "default",
+        "--portraits",
+        labelled,
+        "--effort",
+        0.01,
+        "-o",
+        tmp_path / "a",
+    )
+    face = Landmarker(tmp_path / "a").fit(view.picture, bounds(view.points))
+    assert point_errors(face.points, view.points).mean() < 0.03
+    tuned, shipped = (read_model_file(f) for f in (tmp_path / "a", locate("default")))
+    assert not np.array_equal(tuned.arrays["confidence"], shipped.arrays["confidence"])
+
+
 def test_rehearsal_pulls_a_changed_net_back():
     torch.manual_seed(0)
     start, voter = (restored(read_model_file(locate("default"))) for _ in range(2))

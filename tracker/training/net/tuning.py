@@ -14,6 +14,7 @@ from tracker.training.lear.modes import centres_of
 from tracker.training.net.export import export
 from tracker.training.net.finishing import example_crops, finished
 from tracker.training.net.labelling import lean_of
+from tracker.training.net.network import Voter
 from tracker.training.net.recipe import AUGMENTATION, Recipe, train_pass
 from tracker.training.net.rehearsal import drift, rehearsal_bank
 from tracker.training.net.restore import restored
