@@ -9,7 +9,7 @@ import pytest
 from numba.core.dispatcher import Dispatcher
 
 from tracker import Tracker, first_run
-from tracker.tracking import rehearsal
+from tracker.tracking import warm_up
 
 
 @pytest.fixture
@@ -47,6 +47,11 @@ def test_a_run_that_ends_early_leaves_no_process_and_the_next_starts_again(at_ex
     assert len(at_exit) == 4
 
 
+def test_another_model_starts_no_process_that_would_load_the_default_one(at_exit):
+    Tracker("ferns", details=False)
+    assert at_exit == []
+
+
 def refuse(*_, **__):
     raise PermissionError
 
@@ -70,4 +75,4 @@ def test_where_no_process_can_help_none_is_started(at_exit, monkeypatch, obstacl
 def test_the_made_up_fit_calls_for_the_same_kernels_as_a_real_one(monkeypatch, part):
     Tracker().warm_up()
     monkeypatch.setattr(Dispatcher, "compile", lambda *wanted: pytest.fail(f"compiles {wanted}"))
-    rehearsal.main(part)
+    warm_up.main(part)

@@ -17,7 +17,7 @@ import numba
 from tracker.pose.fitting import fit_head
 from tracker.version import __version__
 
-PROGRAM, PARTS = "tracker.tracking.rehearsal", ("track", "face")
+PROGRAM, PARTS = "tracker.tracking.warm_up", ("track", "face")
 
 
 def compile_ahead() -> None:
@@ -52,7 +52,8 @@ def _stop(process: subprocess.Popen[bytes], claim: Path, parent: int) -> None:
     """End it with this process. If it had not finished, the next run is a first run again."""
     if os.getpid() != parent:  # a forked child inherits what is to be done at exit
         return
-    process.kill()
-    if process.wait():
+    if process.poll() is None:
+        process.kill()
+        process.wait()
         with contextlib.suppress(OSError):
             claim.unlink()

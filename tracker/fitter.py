@@ -71,7 +71,8 @@ class Fitter:
         self._details = DetailReader() if details else None
         self._model_name = _anchored(model, LANDMARK_MODELS)
         self._detector_name = _anchored(detector, NAMED)
-        compile_ahead()
+        if model == "default":  # the other processes load it, which no other model's user asked for
+            compile_ahead()
 
     @cached_property
     def finder(self) -> Finder:

@@ -10,7 +10,7 @@ import pytest
 torch = pytest.importorskip("torch", reason="needs the train extra")
 
 from tests.training.test_training import train
-from tracker import Landmarker, ModelError
+from tracker import InputError, Landmarker, ModelError
 from tracker.face import bounds
 from tracker.landmarks.crop import place_on_points
 from tracker.landmarks.loading import load_model
@@ -126,6 +126,15 @@ def test_rehearsal_pulls_a_changed_net_back():
 def test_only_a_net_can_be_fine_tuned(labelled, tmp_path, model):
     with pytest.raises(ModelError, match="only a net"):
         train(labelled, "--from", model, "-o", tmp_path / "a")
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "words"),
+    [("--model", "large", "keeps a net's size"), ("--boxes", "boxes.csv", "too few faces")],
+)
+def test_fine_tuning_refuses_what_it_cannot_do(labelled, tmp_path, option, value, words):
+    with pytest.raises(InputError, match=words):
+        train(labelled, "--from", "default", option, value, "-o", tmp_path / "a")
 
 
 def test_a_net_labels_boxed_faces_and_heeds_what_they_show(view, tmp_path):

@@ -16,7 +16,7 @@ from tracker.geometry import is_centred_in, middle, side
 from tracker.landmarks.model import Fit
 from tracker.picture import Picture, Rectangle, as_picture
 from tracker.pose.camera import Camera
-from tracker.tracking import rehearsal
+from tracker.tracking import warm_up
 from tracker.tracking.changes import ChangeDetector
 from tracker.tracking.clock import Clock
 from tracker.tracking.identity import signature_of
@@ -77,13 +77,13 @@ class Tracker:
 
     def warm_up(self) -> None:
         """Compile and load now what the first frames would otherwise wait for."""
-        picture, fitter = rehearsal.blank_picture(), self.fitter
+        picture, fitter = warm_up.blank_picture(), self.fitter
         fitter.finder.find(picture, Search(40))
         fit = fitter.model.start(picture, Box(200, 100, 400, 300))
         fitter.model.follow(picture, fit, fit.points, True)
-        rehearsal.crops(fitter, fit, picture)
-        rehearsal.track(fit, picture)
-        rehearsal.face(fitter, fit, picture)
+        warm_up.crops(fitter, fit, picture)
+        warm_up.track(fit, picture)
+        warm_up.face(fitter, fit, picture)
 
     def update(self, image: np.ndarray | Picture, time: float | None = None) -> list[Face]:
         """The faces in the next frame, by id. `time` is in seconds; the default is the present."""

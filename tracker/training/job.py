@@ -3,7 +3,7 @@
 import shutil
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from tracker.detection.loading import DEFAULT_FILE, load_detector
 from tracker.errors import InputError, MediaError
 from tracker.install import require_extra
 from tracker.landmarker import Landmarker
+from tracker.landmarks.lear.lattice import Lattice
 from tracker.landmarks.loading import load_model
 from tracker.model_file import ModelFile, locate, read_model_file
 from tracker.shipped import NETS
@@ -22,11 +23,18 @@ from tracker.training.data.boxes import (
     read_portraits,
     split_photos,
 )
-from tracker.training.data.datasets import Sample, pictures_under, read_dataset, split_by_photo
+from tracker.training.data.datasets import (
+    Sample,
+    pictures_under,
+    read_dataset,
+    split_by_photo,
+    split_off_end,
+)
 from tracker.training.data.labels import BoxedFace, read_boxes
-from tracker.training.data.sources import Sources
+from tracker.training.data.sources import ENOUGH_HELD_OUT, Sources
 from tracker.training.evaluation.metrics import summarise
 from tracker.training.evaluation.scoring import Evaluation
+from tracker.training.net.sizes import SIZES
 from tracker.training.run import Run
 from tracker.training.score import learn_score
 
@@ -64,7 +72,12 @@ def train_to_file(job: Job, run: Run) -> None:
     start = _starting_model(job.start) if job.start else None
     samples = read_dataset(job.data)
     unlabelled = _unlabelled(job, run)
-    sources = Sources(*split_by_photo(samples), _negatives(job), unlabelled, job.teacher)
+    # Such fine-tuning calibrates nothing, so it need not give up a whole video for validation.
+    is_brief = start and job.kind in NETS and not (unlabelled or job.boxes)
+    split = split_off_end(samples) if is_brief else split_by_photo(samples)
+    sources = Sources(*split, _negatives(job), unlabelled, job.teacher)
+    if start and job.kind in NETS and job.boxes and len(sources.validation) < ENOUGH_HELD_OUT:
+        raise InputError("these are too few faces to better the net's score: leave out --boxes")
     photos = split_photos(read_boxed_photos(job.boxes))[0] if job.boxes else []
     finder = load_detector(job.detector)
     weights = start and [zlib.crc32(array.tobytes()) for array in start.arrays.values()]
@@ -89,6 +102,8 @@ def _trained(kind: str, start: ModelFile | None, sources: Sources, run: Run) -> 
         from tracker.training.net.trainer import train_net
         from tracker.training.net.tuning import fine_tune
 
+        if start and kind == "large" and Lattice.read(start) != SIZES[kind].lattice:
+            raise InputError("fine-tuning keeps a net's size, and --from names no large net")
         return fine_tune(start, sources, run) if start else train_net(kind, sources, run)
     from tracker.training.ferns.trainer import train_ferns
     from tracker.training.lgbp.trainer import train_lgbp
@@ -148,7 +163,10 @@ def checkpointed(
     checkpoints = out.with_name(out.name + ".checkpoints")
     try:
         checkpoints.mkdir(parents=True, exist_ok=True)
-        yield run.resumable(checkpoints, samples, settings)
+        run = run.resumable(checkpoints, samples, settings)
+        yield run
     except OSError as error:
         raise MediaError(f"{error.filename or out}: {error.strerror or error}") from error
-    shutil.rmtree(checkpoints)
+    shutil.rmtree(str(run.checkpoints), ignore_errors=True)
+    with suppress(OSError):  # it may hold those of an interrupted run with other settings
+        checkpoints.rmdir()

@@ -66,8 +66,7 @@ def split_by_photo(
     """
     recordings = {sample.recording for sample in samples}
     if len(recordings) == 1 and None not in recordings and len(samples) > 1:
-        held_out = math.ceil(share * len(samples))
-        return list(samples[:-held_out]), list(samples[-held_out:])
+        return split_off_end(samples, share)
     photos = [
         sample.recording.name
         if sample.recording
@@ -82,6 +81,16 @@ def split_by_photo(
     training = [sample for sample, lot in zip(samples, lots, strict=True) if lot >= threshold]
     validation = [sample for sample, lot in zip(samples, lots, strict=True) if lot < threshold]
     return training, validation
+
+
+def split_off_end(
+    samples: Sequence[Sample], share: float = 0.08
+) -> tuple[list[Sample], list[Sample]]:
+    """Training faces, and the last ones for validation."""
+    if len(samples) < 2:
+        raise InputError("training needs two faces or more: some are held out")
+    held_out = math.ceil(share * len(samples))
+    return list(samples[:-held_out]), list(samples[-held_out:])
 
 
 def all_files(folder: Path) -> list[Path]:

@@ -7,6 +7,9 @@ from pathlib import Path
 from tracker.training.data.datasets import Sample
 from tracker.training.data.labels import BoxedFace
 
+# With this many faces held out, a fine-tuned net's calibration can be made anew.
+ENOUGH_HELD_OUT = 100
+
 
 @dataclass(frozen=True)
 class Sources:

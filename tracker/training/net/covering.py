@@ -54,6 +54,8 @@ def visible_points(
         visible[rows] = _uncovered(tokens, shapes, run.rng("covering"))
         if (light < DARK).sum() >= FEWEST_SUNGLASSES:
             eyes_show = _without_sunglasses(tokens, shapes, light)
+    elif pretrained:
+        run.say(f"The teacher marks no covered points: that takes {FEWEST_FACES} faces.")
     visible[np.ix_(rows, EYES)] *= eyes_show[:, None]
     return visible
 

@@ -43,7 +43,9 @@ def _in_front_of(backdrop: np.ndarray, picture: np.ndarray, points: np.ndarray) 
 
 def drift(voter: Voter, start: Voter, batch: Batch) -> Tensor:
     """How differently from `start` the net now votes, rates its votes and judges whole faces."""
+    was_training, voter.training = voter.training, False  # no noise in the choice of modes
     outputs, margins, face_logits = voter(batch.crops)
+    voter.training = was_training
     with torch.no_grad():
         start.eval()
         was, margins_were, logits_were = start(batch.crops)

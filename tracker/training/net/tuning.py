@@ -9,7 +9,7 @@ from torch import Tensor
 from tracker.landmarks.lear.lattice import OUTPUTS
 from tracker.markup import POINTS
 from tracker.model_file import ModelFile
-from tracker.training.data.sources import Sources
+from tracker.training.data.sources import ENOUGH_HELD_OUT, Sources
 from tracker.training.lear.modes import centres_of
 from tracker.training.net.export import export
 from tracker.training.net.finishing import example_crops, finished
@@ -24,8 +24,6 @@ from tracker.training.run import Run
 
 LEAST_STEPS, STEPS_PER_FACE = 400, 0.5
 PAIRS = 128 if DEVICE.type == "cuda" else 16
-# With this many faces held out, the shape models and the calibration can be made anew.
-ENOUGH_HELD_OUT = 100
 # Rehearsal holds a net steady, and so it can take larger steps.
 RATE, RATE_WITH_REHEARSAL, VISIBILITY_RATE = 4e-5, 1.5e-4, 2.5e-3
 # Less of it learns more of the new faces, and forgets more of the rest.

@@ -51,7 +51,7 @@ def _around_the_engine(points: np.ndarray) -> None:
 
 
 def main(part: str) -> None:
-    """Rehearse the `track` or the `face` of a made-up fit, which needs no engine."""
+    """Warm up the `track` or the `face` of a made-up fit, which needs no engine."""
     points = np.random.default_rng(0).uniform(100, 300, (POINTS, 2)).astype(np.float32)
     fit = Fit(points, np.ones(POINTS, np.float32), np.ones(POINTS, np.float32), 1.0)
     fit.measures = Measures(points, np.zeros((ROWS, 2), np.float32))
