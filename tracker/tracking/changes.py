@@ -16,12 +16,15 @@ class ChangeDetector:
         self._unlike, self._drop = unlike, drop
         self._thumbnail = np.zeros(SIDE * SIDE, np.float32)
         self._usual = math.nan
+        self.correlation = 1.0
+        """That of the last two frames."""
 
     def changed(
         self, pixels: np.ndarray, left: float, top: float, right: float, bottom: float
     ) -> bool:
         """Whether this part of the frame is unlike the part that was given last."""
         correlation = _correlate(pixels, left, top, right, bottom, self._thumbnail)
+        self.correlation = correlation
         if math.isnan(self._usual):
             self._usual = 1.0
             return False

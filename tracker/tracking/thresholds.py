@@ -11,7 +11,7 @@ class Score:
     KEEP_CONFIRMED = 0.15
     KEEP_ON_AVERAGE = 0.35
     """A track whose recent scores average less has stuck to something else."""
-    PLAIN_VISIBILITY = 0.9
+    PLAIN_VISIBILITY = 0.85
     """Not a score: the mean `visibility` of a face that is in plain view."""
 
 
@@ -120,6 +120,8 @@ class Correlation:
 
     FACE_CHANGE = (0.88, 0.06)
     SCENE_CUT = (0.6, 0.25)
+    STARK_CHANGE = 0.83
+    """Two people are nearly always less alike than this, and a turning face seldom is."""
 
 
 class Motion:

@@ -109,7 +109,8 @@ class Track:
             return True
         # To a model that cannot tell what is hidden, a passing hand is a change in plain view.
         if changed and was_plain and not math.isnan(fit.visibility[0]):
-            sudden = calm and now - self.seen < Seconds.SUDDEN
+            stark = self._pixels.correlation < Correlation.STARK_CHANGE
+            sudden = stark and calm and now - self.seen < Seconds.SUDDEN
             least = Similarity.NEARBY if sudden else Similarity.STRANGER
         else:
             least = Similarity.STRANGER_IF_SHAKEN if self._shaken else -1.0
