@@ -11,7 +11,7 @@ from tracker.training.run import Run
 
 # NME on 300-W's common and challenging sets, and the calibration error of `confidence`.
 MEASURED = {
-    "default": (3.10, 5.15, 0.013),
+    "default": (3.11, 5.14, 0.013),
     "lgbp": (4.09, 6.55, 0.012),
     "ferns": (3.60, 6.85, 0.013),
 }
