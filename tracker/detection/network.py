@@ -28,7 +28,7 @@ class Effort(NamedTuple):
     """Low, because the landmark model checks every box."""
 
 
-FULL, QUICK = Effort(18, 2, 18, 0.25), Effort(15, 6, 30, 0.4)
+FULL, QUICK = Effort(18, 2, 18, 0.25), Effort(15, 4, 45, 0.4)
 # A roll whose vector is shorter than this may be off by half a turn, or be no guide at all.
 SURE_ROLL = 0.8
 # So upright is tried too, unless a roll has this cosine; and the opposite, for a box this sure.

@@ -11,7 +11,7 @@ class Score:
     KEEP_CONFIRMED = 0.15
     KEEP_ON_AVERAGE = 0.35
     """A track whose recent scores average less has stuck to something else."""
-    PLAIN_VISIBILITY = 0.85
+    PLAIN_VISIBILITY = 0.9
     """Not a score: the mean `visibility` of a face that is in plain view."""
 
 
