@@ -90,7 +90,8 @@ def test_a_users_detector_runs_once_a_frame_however_many_faces_are_lost(head):
 
 
 def test_a_still_picture_is_searched_only_now_and_then(detections):
-    ids(Tracker(), [WALL] * 150)
+    # Plain, because whatever a search takes for a face is looked at again.
+    ids(Tracker(), [np.full_like(WALL, 128)] * 150)
     assert len(detections) == 2
 
 
