@@ -29,7 +29,6 @@ class Recipe:
     """How many times to validate and to save a checkpoint."""
     compiled: bool
     """Whether it runs long enough on a GPU to repay a minute of compiling."""
-    augmentation: Augmentation = AUGMENTATION
     freeze_norms: bool = False
     """Whether batch normalisation keeps its statistics, as it must when batches are small."""
     penalty: Callable[[], Tensor | float] = lambda: 0.0
@@ -55,8 +54,7 @@ def train_pass(
             if recipe.freeze_norms and isinstance(module, nn.BatchNorm2d):
                 module.eval()
         return lambda: (
-            objective(voter, canvases.batch(recipe.pairs, size, recipe.augmentation))
-            + recipe.penalty()
+            objective(voter, canvases.batch(recipe.pairs, size, AUGMENTATION)) + recipe.penalty()
         )
 
     def validate() -> str:
