@@ -47,9 +47,16 @@ class Teacher:
         upright = cv2.warpAffine(
             as_bgr(image), np.column_stack([turn, corner]), (SIDE, SIDE), flags=flags
         )
-        found = self._task.detect(self._image(cv2.cvtColor(upright, cv2.COLOR_BGR2RGB)))
+        if (reading := self.read_square(upright)) is None:
+            return None
+        places, depths = reading.mesh[:, :2] @ turn.T + corner, reading.mesh[:, 2] * scale
+        return Reading(np.column_stack([places, depths]), reading.shapes)
+
+    def read_square(self, image: np.ndarray) -> Reading | None:
+        """What MediaPipe makes of the face in a square BGR picture, if it finds one."""
+        found = self._task.detect(self._image(cv2.cvtColor(image, cv2.COLOR_BGR2RGB)))
         if not found.face_landmarks:
             return None
-        mesh = np.array([(p.x, p.y, p.z) for p in found.face_landmarks[0]]) * SIDE
-        mesh = np.column_stack([(mesh[:, :2] - 0.5) @ turn.T + corner, mesh[:, 2] * scale])
-        return Reading(mesh, {s.category_name: s.score for s in found.face_blendshapes[0]})
+        mesh = np.array([(p.x, p.y, p.z) for p in found.face_landmarks[0]]) * len(image)
+        shapes = {s.category_name: s.score for s in found.face_blendshapes[0]}
+        return Reading(mesh - (0.5, 0.5, 0), shapes)
