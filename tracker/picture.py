@@ -1,6 +1,7 @@
 """The pictures that the tracker takes: OpenCV's arrays, or frames that convert on demand."""
 
 from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,6 +12,15 @@ Rectangle = tuple[int, int, int, int]
 """Left, top, right and bottom, in whole pixels; right and bottom lie just outside."""
 
 ALPHA_STEP = 8  # pixels between the samples of an array's alpha: no face fits between them
+
+
+class Chroma(NamedTuple):
+    """The colour planes of a 4:2:0 picture, in the form that `as_pixels` gives."""
+
+    u: np.ndarray
+    v: np.ndarray
+    to_bgr: np.ndarray
+    """float32 (3, 4): the affine map from Y, U and V."""
 
 
 class Picture(ABC):
@@ -28,6 +38,11 @@ class Picture(ABC):
     @abstractmethod
     def image(self) -> np.ndarray:
         """The picture as OpenCV's uint8 array, in colour if it has any."""
+
+    @property
+    def chroma(self) -> Chroma | None:
+        """The colour, if `pixels` is only the luma of a colour picture."""
+        return None
 
     @property
     def size(self) -> tuple[int, int]:
@@ -67,6 +82,10 @@ class Stretched(Picture):
     @property
     def pixels(self) -> np.ndarray:
         return self._picture.pixels
+
+    @property
+    def chroma(self) -> Chroma | None:
+        return self._picture.chroma
 
     @property
     def image(self) -> np.ndarray:

@@ -19,10 +19,16 @@ FILL = 70
 """The longer side of the points' bounds in a crop."""
 CLIP = 4.0
 """Normalised brightness stays within this many deviations of the face's mean."""
-# Times four uint16 in one word, these leave 2 B + 9 G + 5 R, or 16 times the first, in the third.
-_FROM_COLOUR, _FROM_GREY = 2 << 32 | 9 << 16 | 5, 16 << 32
 # The uint16 that `word_at` reads past the one asked for.
 _SLACK = 3
+
+
+def channel_weights(blue: int, green: int, red: int) -> int:
+    """A mix of channels in 16ths. Times four uint16 in a word, it puts the mix in the third."""
+    return blue << 32 | green << 16 | red
+
+
+_FROM_COLOUR, _FROM_GREY = channel_weights(2, 9, 5), channel_weights(16, 0, 0)
 
 
 def place_on_box(box: Box, roll: float, pixel_aspect: float) -> np.ndarray:
@@ -93,6 +99,12 @@ def cut(pixels: np.ndarray, placement: np.ndarray, crop: np.ndarray) -> None:
     A box filter, then a bilinear affine warp.
     `pixels` is uint8 (height, width, channels). Past its edge, the edge repeats.
     """
+    cut_weighted(pixels, _FROM_COLOUR if pixels.shape[2] > 1 else _FROM_GREY, placement, crop)
+
+
+@kernel
+def cut_weighted(pixels: np.ndarray, weights: int, placement: np.ndarray, crop: np.ndarray) -> None:
+    """`cut`, for the mix of channels that `channel_weights` gives."""
     height, width, _ = pixels.shape
     lines, size = crop.shape
     scale = math.sqrt(abs(placement[0, 0] * placement[1, 1] - placement[0, 1] * placement[1, 0]))
@@ -104,7 +116,7 @@ def cut(pixels: np.ndarray, placement: np.ndarray, crop: np.ndarray) -> None:
     centre = (taps[0] + taps[1] + taps[2] + taps[3]) / 4
     left, columns = _cells(placement[0], size, lines, step, (width - 1 - taps[3]) // step)
     top, rows = _cells(placement[1], size, lines, step, (height - 1 - taps[3]) // step)
-    small = _box_filter(pixels, left * step, top * step, columns, rows, step, taps)
+    small = _box_filter(pixels, weights, left * step, top * step, columns, rows, step, taps)
 
     x_by_u, y_by_u = single(placement[0, 0] / step), single(placement[1, 0] / step)
     last_x, last_y = single(columns - 1), single(rows - 1)
@@ -154,7 +166,14 @@ def _cells(row: np.ndarray, width: int, height: int, step: int, last: int) -> tu
 
 @subkernel
 def _box_filter(
-    pixels: np.ndarray, left: int, top: int, columns: int, rows: int, step: int, taps: tuple
+    pixels: np.ndarray,
+    weights: int,
+    left: int,
+    top: int,
+    columns: int,
+    rows: int,
+    step: int,
+    taps: tuple,
 ) -> np.ndarray:
     """A flat uint16 picture of (rows + 1) x (columns + 1), in 256ths of a grey level.
 
@@ -165,7 +184,7 @@ def _box_filter(
     length = ((columns - 1) * step + taps[3] + 1) * channels
     summed = np.zeros(length + _SLACK, np.uint16)
     small = np.zeros((rows + 1) * (columns + 1) + _SLACK, np.uint16)
-    to_grey = np.uint64(_FROM_COLOUR if channels > 1 else _FROM_GREY)
+    to_grey = np.uint64(weights)
     t0, t1, t2, t3 = taps[0] * channels, taps[1] * channels, taps[2] * channels, taps[3] * channels
     # With a table, the loop over a row's cells is not vectorised, which would triple its time.
     starts = np.empty(columns, np.uint32)

@@ -15,7 +15,7 @@ from tracker.errors import MediaError
 from tracker.media.depth import eight_bits
 from tracker.media.frame import ArrayFrame, Frame
 from tracker.media.orientation import Orientation, oriented
-from tracker.picture import Rectangle, as_bgr, as_pixels, on_white
+from tracker.picture import Chroma, Rectangle, as_bgr, as_pixels, on_white
 
 COLOUR_TAGS = ("colorspace", "color_range", "color_primaries", "color_trc")
 # The shares of red and blue in luma, by H.273's matrix code: BT.709 and BT.2020. Else BT.601.
@@ -43,6 +43,11 @@ class YuvFrame(Frame):
     @property
     def pixels(self) -> np.ndarray:
         return as_pixels(self.planes[0])
+
+    @cached_property
+    def chroma(self) -> Chroma:
+        u, v = (as_pixels(np.ascontiguousarray(plane)) for plane in self.planes[1:])
+        return Chroma(u, v, self._matrices()[0].astype(np.float32))
 
     @cached_property
     def image(self) -> np.ndarray:
