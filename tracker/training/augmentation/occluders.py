@@ -11,6 +11,16 @@ def occlude(
     backend: Backend, pictures: Array, points: Array, textures: Array
 ) -> tuple[Array, Array]:
     """Pictures (n, s, s) with an occluder each, and which points (n, 68) still show."""
+    paint, cover = occluder(backend, pictures, points, textures)
+    rows = backend.indices(backend.arange(backend.count))
+    at = backend.indices(backend.to_pixels(points).round()).clip(0, backend.size - 1)
+    return lerp(pictures, paint, cover), cover[rows[:, None], at[..., 1], at[..., 0]] < 0.5
+
+
+def occluder(
+    backend: Backend, pictures: Array, points: Array, textures: Array
+) -> tuple[Array, Array]:
+    """An occluder for each picture (n, s, s): its paint, and its opacity."""
     xp, size = backend.xp, backend.size
     rows = backend.indices(backend.arange(backend.count))
     kinds = (_thing, _thing, _thing, _hand, _hand, _bars, _mask, _sunglasses)
@@ -26,8 +36,7 @@ def occlude(
     paint = _paint(backend, pictures, textures, depth, hand, glasses)
     cover = (depth / backend.uniform(0.7, 2.5, 1, 1) + 0.5).clip(0, 1)
     cover = xp.where(glasses, cover * backend.uniform(0.75, 1.2, 1, 1).clip(max=1), cover)
-    at = backend.indices(backend.to_pixels(points).round()).clip(0, size - 1)
-    return lerp(pictures, paint, cover), cover[rows[:, None], at[..., 1], at[..., 0]] < 0.5
+    return paint, cover
 
 
 def _depth(backend: Backend, capsules: Array, square: Array) -> Array:

@@ -11,10 +11,11 @@ import cv2
 import numpy as np
 
 from tracker.media.read.photo import read_photo
-from tracker.training.details.teacher import SIDE, Teacher
+from tracker.training.details.teacher import Reading, Teacher
 from tracker.training.run import Arrays, Run
 
-PORTRAIT_SIDE = 224
+# MediaPipe misses faces that fill the picture, and finds some profiles only in a grey border.
+BORDERS = ((48, cv2.BORDER_REPLICATE), (48, cv2.BORDER_CONSTANT), (90, cv2.BORDER_CONSTANT))
 CHUNK = 2000
 # Each of the 68 points is the middle of these vertices of MediaPipe's mesh.
 # fmt: off
@@ -59,24 +60,33 @@ def labelled_portraits(files: Sequence[Path], task: Path, run: Run) -> Portraits
     found, chunks = [], []
     for first in range(0, len(files), CHUNK):
         some = files[first : first + CHUNK]
-        name = f"meshes-{some[0].parent.name}-{first}-{first + len(some)}"
+        name = chunk_name("meshes", some)
         chunks.append(run.step(name, functools.partial(_label, some, task, run)))
         found += [some[index] for index in chunks[-1]["index"]]
     meshes, scores = (np.concatenate([c[key] for c in chunks]) for key in ("meshes", "scores"))
     return Portraits(found, meshes, dict(zip(chunks[0]["names"].tolist(), scores.T, strict=True)))
 
 
+def chunk_name(kind: str, files: Sequence[Path]) -> str:
+    """Of a checkpoint. FairFace numbers its pictures from 1."""
+    return f"{kind}-{files[0].parent.name}-{int(files[0].stem) - 1}-{files[-1].stem}"
+
+
 def _label(files: Sequence[Path], task: Path, run: Run) -> Arrays:
-    # MediaPipe misses faces that fill the picture.
-    margin, readings = (SIDE - PORTRAIT_SIDE) // 2, {}
     with closing(Teacher(task)) as teacher:
-        for index, file in enumerate(run.progress(files, "Labelling")):
-            image = cv2.copyMakeBorder(read_photo(file), *[margin] * 4, cv2.BORDER_REPLICATE)
-            if reading := teacher.read_square(image):
-                readings[index] = reading
+        every = (_read(teacher, read_photo(file)) for file in run.progress(files, "Labelling"))
+        readings = {index: reading for index, reading in enumerate(every) if reading}
     return {
         "index": np.array(list(readings)),
-        "meshes": np.array([r.mesh - (margin, margin, 0) for r in readings.values()], np.float32),
+        "meshes": np.array([r.mesh for r in readings.values()], np.float32),
         "scores": np.array([list(r.shapes.values()) for r in readings.values()], np.float32),
         "names": np.array(list(next(iter(readings.values())).shapes)),
     }
+
+
+def _read(teacher: Teacher, portrait: np.ndarray) -> Reading | None:
+    for width, kind in BORDERS:
+        image = cv2.copyMakeBorder(portrait, width, width, width, width, kind, value=(110,) * 3)
+        if reading := teacher.read_square(image):
+            return reading._replace(mesh=reading.mesh - (width, width, 0))
+    return None

@@ -1,0 +1,1 @@
+"""Trains the signature: a small net that copies a face recognition teacher, on FairFace alone."""
