@@ -6,14 +6,17 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from scipy.spatial.distance import pdist
 
 from benchmarks.common import best_match, clip, options, table
 from benchmarks.peers import MediaPipe
-from tracker import Camera, Landmarker, Pose, Tracker
+from tracker import Camera, Landmarker, Pose, Tracker, track_file
 from tracker.face import Box
+from tracker.markup import LEFT_EYE_CORNERS, RIGHT_EYE_CORNERS, lid_opening
 from tracker.pose.head import estimate_head
 
 STEADY_CLIPS = ("speech.mpg", "blinks.mp4", "webcam_talking.mp4", "profile_turn.avi")
+TALKING_CLIPS = ("speech.mpg", "portrait_1080p.mp4", "webcam_talking.mp4", "webcam.mp4")
 
 
 def centred(image: np.ndarray, box: np.ndarray) -> tuple[np.ndarray, Box]:
@@ -74,6 +77,24 @@ def steadiness(data: Path, model: str) -> None:
     table(header, map(row, STEADY_CLIPS))
 
 
+def drift(data: Path, model: str) -> None:
+    """How far the eyes' corners wander in the head's axes: the distance between their extremes."""
+
+    def row(name: str):
+        tracks = track_file(data / "video" / name, model=model, max_faces=1)
+        face = tracks.of(tracks.ids[0])
+        solid = face.points_3d[:, [*RIGHT_EYE_CORNERS, *LEFT_EYE_CORNERS]]
+        corners = (solid - face.translation[:, None]) @ face.rotation
+        # A blink really does pull the outer corners down.
+        lids = lid_opening(face.points)
+        open_eyed = corners[lids > 0.8 * np.median(lids)]
+        worst = max(pdist(open_eyed[:, corner]).max() for corner in range(4))
+        return name, len(corners), pdist(corners.mean(axis=1)).max(), worst
+
+    header = ("Drift, mm", "Frames", "Middle of the eye corners", "Worst corner, between blinks")
+    table(header, map(row, TALKING_CLIPS))
+
+
 def time(data: Path, model: str) -> None:
     image = clip(data, STEADY_CLIPS[0], 1)[0][0]
     face = Landmarker(model).detect(image)[0]
@@ -82,7 +103,7 @@ def time(data: Path, model: str) -> None:
     print(f"\nPose and 3D points take {1e4 * best:.0f} microseconds a face.")
 
 
-SECTIONS = {f.__name__: f for f in (error, steadiness, time)}
+SECTIONS = {f.__name__: f for f in (error, steadiness, drift, time)}
 
 if __name__ == "__main__":
     given = options(__doc__, SECTIONS, "default").parse_args()

@@ -26,6 +26,7 @@ IDENTITIES = 100
 # From its cm, with y up and z towards the viewer.
 TO_CAMERA_AXES = np.array([10, -10, -10])
 FLIP = np.array([-1, 1, 1])
+EYE_CORNERS = [*markup.RIGHT_EYE_CORNERS, *markup.LEFT_EYE_CORNERS]
 
 # Its landmarks are Multi-PIE's. iBUG's lie on the brows and not above them, reach the nostrils'
 # wings, and start lower on the ear. These are the moves on the right side: x and y in mm.
@@ -88,6 +89,7 @@ def point_noise() -> np.ndarray:
     noise = np.full(POINTS, 1.7)
     noise[[*markup.RIGHT_BROW, *markup.LEFT_BROW]] = 3
     noise[list(JAW)] = 4.5
+    noise[EYE_CORNERS] = 1  # tendons tie them to the skull
     noise[markup.UPPER_LIDS] = 20  # they blink
     noise[markup.LEFT_MOUTH_CORNER + 1 : markup.INNER_LIPS[0]] = noise[markup.LOWER_LIP] = 4
     return noise
@@ -109,11 +111,13 @@ def surface_vertices(mean: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
 def standardised(shapes: np.ndarray) -> np.ndarray:
     """A mean and its deviations (1 + m, n, 3), whose first 68 vertices are the landmarks.
 
-    Every face that they can make gets its landmarks' mean at zero, and its pupils 63 mm apart.
+    The origin is the middle of the mean's landmarks. Every face that they can make has its pupils
+    63 mm apart and its eyes where the mean has them, so no expression moves the origin.
     """
     shapes = shapes - shapes[:, :POINTS].mean(axis=1, keepdims=True)
     pupils = (shapes[:, markup.LEFT_EYE, 0] - shapes[:, markup.RIGHT_EYE, 0]).mean(axis=1)
     shapes[1:] -= (pupils[1:] / pupils[0])[:, None, None] * shapes[0]
+    shapes[1:] -= shapes[1:, EYE_CORNERS].mean(axis=1, keepdims=True)
     return shapes * PUPILS_MM / pupils[0]
 
 

@@ -55,6 +55,17 @@ def test_solve_pnp_agrees_with_our_pose(short_clip):
     assert rows[:, 8] == pytest.approx(rows[:, 4], rel=0.15)
 
 
+def test_glasses_go_around_the_eyes(short_clip, tmp_path):
+    demo("glasses", short_clip, tmp_path / "glasses.mp4")
+    plain, worn = (list(tracker.open_video(p)) for p in (short_clip, tmp_path / "glasses.mp4"))
+    assert len(worn) == len(plain)
+    (face,) = tracker.Landmarker().detect(plain[-1])
+    y, x = np.nonzero(cv2.absdiff(plain[-1].image, worn[-1].image).max(axis=2) > 60)
+    eyes = face.points[36:48]
+    assert x.min() < eyes[:, 0].min() and x.max() > eyes[:, 0].max()
+    assert (x.mean(), y.mean()) == pytest.approx(eyes.mean(axis=0), abs=0.1 * np.ptp(eyes[:, 0]))
+
+
 def test_only_brief_deep_dips_count():
     dips = runpy.run_path(str(DEMOS / "blinks_and_nods.py"))["Dips"](depth=5, longest=0.5)
     rest, brief, shallow, long = [0] * 60, [-9] * 5, [-4] * 5, [-9] * 25

@@ -37,7 +37,7 @@ class Pose:
     rotation: np.ndarray
     """(3, 3); the identity faces the camera."""
     translation: np.ndarray
-    """(3,) in mm: the mean of the 68 points, for pupils 63 mm apart."""
+    """(3,) in mm: a point fixed in the skull, at the middle of a typical resting face's points."""
 
     def __post_init__(self) -> None:
         self.rotation.setflags(write=False)
@@ -45,6 +45,13 @@ class Pose:
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return _rebuilt(self)
+
+    @property
+    def matrix(self) -> np.ndarray:
+        """(4, 4): from the head's axes to the camera's, for columns (x, y, z, 1) in mm."""
+        matrix = np.eye(4)
+        matrix[:3, :3], matrix[:3, 3] = self.rotation, self.translation
+        return matrix
 
     @property
     def angles(self) -> tuple[float, float, float]:

@@ -8,14 +8,15 @@ from hypothesis import strategies as st
 from scipy.interpolate import interp1d
 from scipy.spatial.transform import Rotation
 
-from tracker import Camera, InputError, Landmarker, head_pose, open_video
-from tracker.markup import LEFT_EYE, MIRROR, RIGHT_EYE
+from tracker import Camera, InputError, Landmarker, head_pose, open_video, track_file
+from tracker.markup import CHIN, LEFT_EYE, MIRROR, RIGHT_EYE
 from tracker.media.frame import ArrayFrame
 from tracker.pose.head import estimate_head
 from tracker.pose.model import head_model
 
 FACE = head_model().basis[0].T
 VGA = (640, 480)
+EYE_CORNERS = [36, 39, 42, 45]
 
 
 def posed(angles, place, face=FACE):
@@ -28,10 +29,7 @@ def posed(angles, place, face=FACE):
 
 
 def in_picture(solid, size=VGA, camera=None):
-    camera, zero = camera or Camera(), np.zeros(3)
-    distortion = np.array(camera.distortion or [0.0] * 4)
-    lens = camera.matrix(*size), distortion
-    return cv2.projectPoints(solid.astype(float), zero, zero, *lens)[0][:, 0]
+    return (camera or Camera()).project(solid, size)
 
 
 def projected(angles, place, size=VGA, camera=None, face=FACE):
@@ -141,6 +139,34 @@ def test_talking_and_blinking_do_not_move_the_pose():
     )
     assert moved.angles == pytest.approx(still.angles, abs=1)
     assert moved.translation == pytest.approx(still.translation, abs=5)
+    assert moved.translation[:2] == pytest.approx(still.translation[:2], abs=1)
+
+
+@given(seed=st.integers(0, 1000), pitch=st.floats(-20, 20), yaw=st.floats(-40, 40))
+def test_the_eyes_have_one_place_in_every_heads_axes(seed, pitch, yaw):
+    """Whatever the face's build and expression, so that glasses stay where they were put."""
+    basis = head_model().basis
+    amounts = np.random.default_rng(seed).uniform(-1.5, 1.5, len(basis) - 1)
+    points = projected((pitch, yaw, 0), (40, 0, 600), face=np.tensordot([1, *amounts], basis, 1).T)
+    pose, eyes = head_pose(points, VGA), solid_of(points)[EYE_CORNERS].mean(axis=0)
+    in_head_axes = np.linalg.solve(pose.matrix, [*eyes, 1])
+    assert in_head_axes == pytest.approx([*FACE[EYE_CORNERS].mean(axis=0), 1], abs=1)
+
+
+def test_the_eyes_stay_put_in_the_heads_axes_while_a_real_jaw_moves(data):
+    face = track_file(data / "video" / "webcam_talking.mp4", max_faces=1, start=12, end=18).of(0)
+    in_head_axes = (face.points_3d - face.translation[:, None]) @ face.rotation
+    assert np.ptp(in_head_axes[:, CHIN, 1]) > 15
+    assert np.linalg.norm(np.ptp(in_head_axes[:, EYE_CORNERS].mean(axis=1), axis=0)) < 2
+
+
+def test_a_pinhole_projects_any_array_of_points():
+    camera = Camera(500, 400, 320, 240)
+    assert camera.project((100, -50, 1000), VGA) == pytest.approx((370, 220))
+    assert camera.project(np.ones((2, 5, 3)), VGA).shape == (2, 5, 2)
+    assert camera.project(np.empty((0, 3)), VGA).shape == (0, 2)
+    unseen = camera.project([(0, 0, 1), (1, 1, 0), (1, 1, -500), [np.nan] * 3], VGA)
+    assert np.isnan(unseen).tolist() == [[False, False], *[[True, True]] * 3]
 
 
 def test_points_with_no_confidence_are_ignored():
@@ -156,9 +182,11 @@ def test_pixels_that_are_not_square_do_not_skew_the_pose(portrait):
     squeezed = ArrayFrame(
         0, 0.0, cv2.resize(tilted, (360, 600), interpolation=cv2.INTER_AREA), 512 / 360
     )
-    square, narrow = (Landmarker().detect(image)[0].pose for image in (tilted, squeezed))
-    assert narrow.angles == pytest.approx(square.angles, abs=2)
-    assert narrow.translation == pytest.approx(square.translation, abs=8)
+    square, narrow = (Landmarker().detect(image)[0] for image in (tilted, squeezed))
+    assert narrow.pose.angles == pytest.approx(square.pose.angles, abs=2)
+    assert narrow.pose.translation == pytest.approx(square.pose.translation, abs=8)
+    pixels = Camera().project(narrow.points_3d, squeezed.size, squeezed.pixel_aspect)
+    assert pixels == pytest.approx(narrow.points, abs=0.01)
 
 
 @pytest.mark.parametrize(
@@ -170,6 +198,9 @@ def test_pixels_that_are_not_square_do_not_skew_the_pose(portrait):
         (lambda: head_pose(FACE[:, :2], VGA, np.full(68, 2)), "confidence"),
         (lambda: head_pose(FACE[:, :2], (480, 640, 3)), "width, height"),
         (lambda: head_pose(FACE[:, :2], VGA, camera=np.eye(3)), "Camera"),
+        (lambda: Camera().project(FACE[:, :2], VGA), "shape"),
+        (lambda: Camera().project([(1, 2, 3), (1, 2)], VGA), "numbers"),
+        (lambda: Camera().project(FACE, (480, 640, 3)), "width, height"),
         (lambda: Camera(np.eye(3)), "matrix"),
         (lambda: Camera(distortion=[np.nan] * 5), "finite"),
         (lambda: Camera(fov=200), "field of view"),

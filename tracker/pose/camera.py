@@ -4,7 +4,9 @@ import math
 from dataclasses import dataclass
 from numbers import Real
 
+import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from tracker.errors import InputError
 
@@ -68,6 +70,32 @@ class Camera:
         """OpenCV's 3x3 camera matrix."""
         fx, fy, cx, cy = self.intrinsics(width, height, pixel_aspect)
         return np.array([[fx, 0, cx], [0, fy, cy], [0, 0, 1]])
+
+    def project(
+        self, points: ArrayLike, size: tuple[int, int], pixel_aspect: float = 1.0
+    ) -> np.ndarray:
+        """Pixels (..., 2) of `points` (..., 3), which are in mm in the camera's axes.
+
+        `size` is the picture's (width, height). A point that is not in front of the lens is NaN.
+        """
+        try:
+            solid = np.asarray(points, float)
+        except (TypeError, ValueError):
+            raise InputError("the points must be an array of numbers, of shape (..., 3)") from None
+        if solid.shape[-1:] != (3,):
+            raise InputError(f"the points must have shape (..., 3), not {solid.shape}")
+        lens = self.matrix(*checked_size(size), pixel_aspect), np.array(self.distortion or ())
+        pixels, in_front = np.full((*solid.shape[:-1], 2), np.nan), solid[..., 2] > 0
+        if in_front.any():
+            zero = np.zeros(3)
+            pixels[in_front] = cv2.projectPoints(solid[in_front], zero, zero, *lens)[0][:, 0]
+        return pixels
+
+
+def checked_size(size: tuple[int, int]) -> tuple[int, int]:
+    if np.shape(size) != (2,) or not all(isinstance(v, Real) and 0 < v < math.inf for v in size):
+        raise InputError(f"size must be the picture's (width, height), not {size}")
+    return size
 
 
 def checked_camera(camera: object) -> Camera:

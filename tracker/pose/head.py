@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from tracker.errors import InputError
 from tracker.face import Pose
 from tracker.markup import POINTS
-from tracker.pose.camera import Camera, checked_camera
+from tracker.pose.camera import Camera, checked_camera, checked_size
 from tracker.pose.fitting import fit_head
 from tracker.pose.model import head_model
 
@@ -33,9 +33,7 @@ def head_pose(
         raise InputError("the points lie on one line, which gives no head pose")
     if weights.shape != (POINTS,) or not ((weights >= 0) & (weights <= 1)).all():
         raise InputError("confidence must be 68 values from 0 to 1")
-    if np.shape(size) != (2,) or not all(0 < length < np.inf for length in size):
-        raise InputError(f"size must be the picture's (width, height), not {size}")
-    lens = checked_camera(camera)
+    size, lens = checked_size(size), checked_camera(camera)
     return estimate_head(np.ascontiguousarray(shape), weights, lens, *size, 1.0)[0]
 
 

@@ -10,7 +10,10 @@ from tracker.model_file import read_model_file, shipped_file
 
 
 class HeadModel(NamedTuple):
-    """Float32, in mm, in the axes of a camera that the head faces."""
+    """Float32, in mm, in the axes of a camera that the head faces.
+
+    No component moves the middle of the eyes' corners, which keeps the origin fixed in the skull.
+    """
 
     basis: np.ndarray
     """(1 + k, 3, 68): the mean face, then one standard deviation of each of k components."""
