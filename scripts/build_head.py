@@ -89,6 +89,7 @@ def point_noise() -> np.ndarray:
     noise = np.full(POINTS, 1.7)
     noise[[*markup.RIGHT_BROW, *markup.LEFT_BROW]] = 3
     noise[list(JAW)] = 4.5
+    noise[CHIN - 3 : CHIN + 4] = 8  # or an opening jaw tips the head
     noise[EYE_CORNERS] = 1  # tendons tie them to the skull
     noise[markup.UPPER_LIDS] = 20  # they blink
     noise[markup.LEFT_MOUTH_CORNER + 1 : markup.INNER_LIPS[0]] = noise[markup.LOWER_LIP] = 4

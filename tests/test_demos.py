@@ -63,7 +63,9 @@ def test_glasses_go_around_the_eyes(short_clip, tmp_path):
     y, x = np.nonzero(cv2.absdiff(plain[-1].image, worn[-1].image).max(axis=2) > 60)
     eyes = face.points[36:48]
     assert x.min() < eyes[:, 0].min() and x.max() > eyes[:, 0].max()
-    assert (x.mean(), y.mean()) == pytest.approx(eyes.mean(axis=0), abs=0.1 * np.ptp(eyes[:, 0]))
+    assert (x.mean(), y.mean()) == pytest.approx(
+        eyes.mean(axis=0), abs=float(np.ptp(eyes[:, 0])) / 10
+    )
 
 
 def test_only_brief_deep_dips_count():
