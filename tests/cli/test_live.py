@@ -112,7 +112,15 @@ def test_no_camera_is_one_line():
 
 
 @pytest.mark.parametrize(
-    "wrong", ["--size=big", "--opentrack=4242", "--vmc=pc:0", "--record=take.avi"]
+    "wrong",
+    [
+        "--size=big",
+        "--opentrack=4242",
+        "--vmc=pc:0",
+        "--record=take.avi",
+        "--vmc-mouth-gain=nan",
+        "--vmc-mirror",
+    ],
 )
 def test_a_wrong_option_is_a_usage_error(wrong):
     done = lear("live", 63, wrong)

@@ -16,8 +16,11 @@ from tracker.errors import InputError
 from tracker.live.udp import Address, parse_address
 from tracker.pipeline.settings import Settings
 
+MAX_MOUTH_GAIN = 10
+
 
 class Shapes(StrEnum):
+    auto = "auto"
     both = "both"
     arkit = "arkit"
     vrm = "vrm"
@@ -29,6 +32,10 @@ def _source(help: str, *names: str, **details: Any) -> Any:
 
 def _output(help: str, *names: str, **details: Any) -> Any:
     return typer.Option(*names, help=help, rich_help_panel="Output", **details)
+
+
+def _avatar(help: str, *names: str, **details: Any) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel="Avatar", **details)
 
 
 @with_settings
@@ -59,13 +66,21 @@ def live(
     ] = None,
     vmc: Annotated[
         str | None,
-        _output(
+        _avatar(
             f"Drive an avatar by VMC; the port may be left at {VMC_PORT}.", metavar="HOST:PORT"
         ),
     ] = None,
+    vmc_avatar: Annotated[
+        Path | None,
+        _avatar("The avatar's file, for its skeleton, eyes and blendshapes.", metavar="FILE.vrm"),
+    ] = None,
     vmc_shapes: Annotated[
-        Shapes, _output("ARKit's shapes, for a Perfect Sync avatar; VRM's presets; or both.")
-    ] = Shapes.both,
+        Shapes, _avatar("ARKit's blendshapes, for Perfect Sync; VRM's presets; or both.")
+    ] = Shapes.auto,
+    vmc_mirror: Annotated[bool, _avatar("Move as your mirror image.", "--vmc-mirror")] = False,
+    vmc_mouth_gain: Annotated[
+        float, _avatar(f"Multiply the mouth's movements by this, from 0 to {MAX_MOUTH_GAIN}.")
+    ] = 1.0,
     jsonl: Annotated[bool, _output("Print JSON Lines on standard output.", "--jsonl")] = False,
     record: Annotated[Path | None, _output("Record video.", metavar="FILE.mp4")] = None,
     csv: Annotated[Path | None, _output("Record results.", metavar="FILE.csv")] = None,
@@ -82,16 +97,29 @@ def live(
         return _list_cameras(wanted, fps)
     if record and record.suffix.lower() != ".mp4":
         raise typer.BadParameter("the video is MP4: end its name in .mp4", param_hint="--record")
+    if not 0 <= vmc_mouth_gain <= MAX_MOUTH_GAIN:
+        raise typer.BadParameter(f"give 0 to {MAX_MOUTH_GAIN}", param_hint="--vmc-mouth-gain")
+    if vmc is None and (vmc_avatar or vmc_mirror or vmc_mouth_gain != 1):
+        raise typer.BadParameter("the avatar's options need an address", param_hint="--vmc")
 
     from tracker.live.interruptions import interruptions
     from tracker.live.session import Outputs, ready_tracker, watch
+    from tracker.live.vmc.avatar import TYPICAL
+    from tracker.live.vmc.sender import VmcOptions
     from tracker.media.live.capture import open_camera
 
+    vmc_options = None
+    if address := _address(vmc, VMC_PORT, "--vmc"):
+        avatar = TYPICAL
+        if vmc_avatar:
+            from tracker.live.vmc.vrm_file import read_avatar  # SciPy is slow to import
+
+            avatar = read_avatar(vmc_avatar)
+        vmc_options = VmcOptions(address, avatar, vmc_shapes, vmc_mirror, vmc_mouth_gain)
     outputs = Outputs(
         window=window,
         opentrack=_address(opentrack, OPENTRACK_PORT, "--opentrack"),
-        vmc=_address(vmc, VMC_PORT, "--vmc"),
-        vmc_shapes=vmc_shapes,
+        vmc=vmc_options,
         jsonl=results_stream() if jsonl else None,
         video=record,
         csv=csv,

@@ -16,7 +16,7 @@ from tracker.live.opentrack import OpentrackSender
 from tracker.live.recorder import Recorder
 from tracker.live.subject import Subject
 from tracker.live.udp import Address
-from tracker.live.vmc import VmcSender
+from tracker.live.vmc.sender import VmcOptions, VmcSender
 from tracker.media.frame import Frame
 from tracker.media.live.feed import Feed
 from tracker.pipeline.loop import Sink, run, track_now
@@ -34,8 +34,7 @@ class Outputs:
 
     window: bool = False
     opentrack: Address | None = None
-    vmc: Address | None = None
-    vmc_shapes: str = "both"
+    vmc: VmcOptions | None = None
     jsonl: TextIO | None = None
     video: Path | None = None
     csv: Path | None = None
@@ -77,7 +76,7 @@ def watch(
         if outputs.opentrack:
             yield OpentrackSender(outputs.opentrack, subject)
         if outputs.vmc:
-            yield VmcSender(outputs.vmc, subject, outputs.vmc_shapes)
+            yield VmcSender(outputs.vmc, subject)
         yield meter
         if outputs.jsonl:
             yield JsonLinesWriter(outputs.jsonl, feed.source.name)

@@ -1,0 +1,1 @@
+"""Driving a VRM avatar by the VMC protocol."""
