@@ -180,6 +180,8 @@ class Face:
     gaze: Gaze = field(default_factory=lambda: Gaze(np.full(3, np.nan), math.nan))
     expression: Mapping[str, float] = field(default_factory=lambda: Expression({}, ()))
     """From ARKit's names to values from 0 to 1. Left is the subject's."""
+    change: float = math.nan
+    """Mean grey levels by which the face differs from the frame before; NaN in its first."""
 
     def __post_init__(self) -> None:
         self.points.setflags(write=False)

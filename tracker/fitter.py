@@ -182,7 +182,9 @@ class Fitter:
             fit.measures = self._details.read(_as_fitted(picture, fit), fit.points)
         return fit
 
-    def face(self, number: int, fit: Fit, measures: Measures, picture: Picture) -> Face:
+    def face(
+        self, number: int, fit: Fit, measures: Measures, picture: Picture, change: float = math.nan
+    ) -> Face:
         """The `Face` of a fit, with `measures` for its own, which may have been smoothed."""
         (points, reading), aspect = measures, picture.pixel_aspect * fit.stretch
         pose, points_3d = estimate_head(points, fit.confidence, self.camera, *picture.size, aspect)
@@ -191,7 +193,8 @@ class Fitter:
         details: tuple[Any, ...] = ()
         if reading is not None:
             details = details_of(reading, points, aspect, pose, points_3d)
-        return Face(number, *arrays, fit.score, fit.mode, pose, fit.evidence, points_3d, *details)
+        fields = number, *arrays, fit.score, fit.mode, pose, fit.evidence, points_3d
+        return Face(*fields, *details, change=change)  # type: ignore[misc]
 
 
 def _beats_upright(fit: Fit, upright: Fit) -> bool:

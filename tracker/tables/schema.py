@@ -134,6 +134,11 @@ FIELDS = (
     Field("gaze.pitch", "gaze_pitch", meaning="Degrees, signed as `pitch`."),
     Field("gaze.confidence", "gaze_confidence", meaning="How far to trust the gaze, from 0 to 1."),
     MappingField("expression", SHAPES, meaning="Each expression shape, from 0 to 1."),
+    Field(
+        "change",
+        "change",
+        meaning="Mean grey levels by which the face differs from the frame before: 0 if repeated.",
+    ),
 )
 FACE_FIELDS = tuple(field for field in FIELDS if not isinstance(field, Alias))
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tracker.change import ChangeMeter
 from tracker.face import Face, bounds
 from tracker.fitter import SAME_FACE
 from tracker.geometry import iou
@@ -66,6 +67,7 @@ class _Lookahead:
         self._tracker = tracker
         self._held: deque[tuple[Frame, _Step]] = deque()
         self._past: deque[_Step] = deque(maxlen=NEIGHBOURS)
+        self._changes = ChangeMeter()
 
     def add(self, frame: Frame) -> None:
         tracks = self._tracker.step(frame, frame.time)
@@ -88,10 +90,12 @@ class _Lookahead:
         frame, step = self._held.popleft()
         coming = [later for _, later in islice(self._held, NEIGHBOURS)]
         faces = []
+        self._changes.next_frame()
         for number, sighting in sorted(step.sightings.items()):
             smooth = self._tracker.smooth
             measures = _centred(number, step, self._past, coming) if smooth else sighting.measures
-            faces.append(self._tracker.fitter.face(number, sighting.fit, measures, frame))
+            change = self._changes.measure(number, frame, sighting.fit.points)
+            faces.append(self._tracker.fitter.face(number, sighting.fit, measures, frame, change))
         self._past.appendleft(step)
         return frame, faces
 

@@ -6,6 +6,7 @@ from os import PathLike
 
 import numpy as np
 
+from tracker.change import ChangeMeter
 from tracker.detection.detector import Candidate, Search
 from tracker.detection.loading import DetectorChoice
 from tracker.detection.sizes import VIDEO, default_min_face
@@ -72,6 +73,7 @@ class Tracker:
             ChangeDetector(*Correlation.SCENE_CUT),
         )
         self._size = (0, 0)
+        self._changes = ChangeMeter()
         self.new_scene = False
         """Whether the last frame began a scene: after a cut, a change of size, or a restart."""
 
@@ -89,7 +91,12 @@ class Tracker:
         """The faces in the next frame, by id. `time` is in seconds; the default is the present."""
         picture = as_picture(image)
         tracks = self.step(picture, time)
-        return [self.fitter.face(n, t.fit, t.measures, picture) for n, t in tracks]
+        self._changes.next_frame()
+        measure, face = self._changes.measure, self.fitter.face
+        return [
+            face(n, t.fit, t.measures, picture, measure(n, picture, t.fit.points))
+            for n, t in tracks
+        ]
 
     def photo(self, image: np.ndarray | Picture) -> list[Face]:
         """The faces that this tracker would take up in a picture that stands alone."""

@@ -7,6 +7,7 @@ import sys
 
 import numpy as np
 
+from tracker.change import ChangeMeter
 from tracker.details.reading import ROWS
 from tracker.fitter import Fitter
 from tracker.geometry import best_iou
@@ -37,7 +38,7 @@ def track(fit: Fit, picture: Picture) -> None:
 
 
 def face(fitter: Fitter, fit: Fit, picture: Picture) -> None:
-    fitter.face(0, fit, fit.measures, picture)
+    fitter.face(0, fit, fit.measures, picture, ChangeMeter().measure(0, picture, fit.points))
 
 
 def _around_the_engine(points: np.ndarray) -> None:

@@ -65,7 +65,9 @@ def _veils(draws: Draws, points: Tensor) -> Tensor:
     """(n, s, s): 1 everywhere but in a slit for the eyes, or only below it."""
     eyes = points[:, markup.RIGHT_EYE[0] : markup.LEFT_EYE[-1] + 1].mean(1)[:, None, None]
     x, y = ((grid(SIZE, draws.device) + 0.5) * (2 / SIZE) - 1 - eyes).unbind(-1)
-    above = torch.maximum(-y - draws.uniform(0.12, 0.5, 1, 1), x.abs() - draws.uniform(0.7, 1.2, 1, 1))
+    above = torch.maximum(
+        -y - draws.uniform(0.12, 0.5, 1, 1), x.abs() - draws.uniform(0.7, 1.2, 1, 1)
+    )
     outside = torch.maximum(y - draws.uniform(0.12, 0.36, 1, 1), above - draws.chance(0.4, 1, 1))
     return (outside * SIZE / 3).clip(0, 1)
 
