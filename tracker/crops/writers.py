@@ -12,7 +12,7 @@ from tracker.media.write.clips import ClipWriter
 
 
 class CropVideos:
-    """A frame for each row of an id, at a constant `rate`, in the file that `path_of` names."""
+    """A frame for each row of an id, in the file that `path_of` names. `rate` is nominal."""
 
     def __init__(self, path_of: Callable[[int], Path], part: str, size: int, rate: float) -> None:
         self._path_of, self._part, self._size = path_of, part, size
@@ -21,7 +21,7 @@ class CropVideos:
     def write(self, frame: Frame, faces: list[Face]) -> None:
         for face in faces:
             crop = crop_face(frame, face, self._part, self._size)
-            self._clips.write(self._path_of(face.id), crop)
+            self._clips.write(self._path_of(face.id), crop, frame)
 
     def close(self) -> None:
         self._clips.close()
