@@ -107,6 +107,16 @@ def test_after_a_stop_the_same_command_goes_on(study, tmp_path, writer_of, stop)
     assert_complete(tmp_path)
 
 
+@not_windows("signal that a program can catch")
+@pytest.mark.parametrize("inputs", ["b.mp4", "."], ids=["in the command", "in a worker"])
+def test_a_request_to_end_leaves_no_unfinished_file(study, tmp_path, writer_of, inputs):
+    with running(*LEAR, "track", study / inputs, "-o", tmp_path, "--crop", "face") as batch:
+        writer_of("b")
+        batch.terminate()
+        assert "Traceback" not in batch.communicate()[1]
+    assert batch.returncode == 128 + signal.SIGTERM and not list(tmp_path.rglob("*.part"))
+
+
 @not_windows("limit on the size of a file")
 def test_a_full_disk_leaves_no_file_that_looks_finished(study, tmp_path):
     import resource

@@ -2,14 +2,16 @@
 
 import shutil
 from collections import Counter
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 
 from tests.batch.test_results import command, contents
-from tests.clips import SCENE, difference, scenes, table, visible, write_clip
+from tests.clips import RATE, SCENE, difference, scenes, table, visible, write_clip
 from tracker import crop_file, open_video
+from tracker.batch.manifest import Manifest
 from tracker.batch.plan import plan
 from tracker.media.read.files import pictures_of
 from tracker.training.data.datasets import read_dataset
@@ -102,3 +104,45 @@ def test_labels_go_with_the_photo_and_not_with_its_crop(photo, tmp_path):
 @pytest.mark.parametrize("options", [("--crop-size", 97), ("--crop-size", 2), ("-o", "-")])
 def test_wrong_options(clip, tmp_path, options):
     track(clip, tmp_path, *options, code=2)
+
+
+def test_a_search_reads_an_inputs_record_once_however_many_crops_it_has(
+    photo, tmp_path, monkeypatch
+):
+    track(photo, tmp_path, "--crop", "mouth")
+    read, real = [], Manifest._read
+    monkeypatch.setattr(Manifest, "_read", lambda manifest: read.append(1) or real(manifest))
+    assert [job.source for job in plan([tmp_path], tmp_path / "out")[0]] == [photo]
+    assert len(read) == 1
+
+
+def test_an_overlay_is_known_by_its_record_and_not_by_its_name(clip, tmp_path):
+    assert command("track", clip, "-o", tmp_path)[0] == 0
+    own = Path(shutil.copy(clip, tmp_path / "titles.overlay.mp4"))
+    assert [job.source for job in plan([tmp_path], tmp_path / "out")[0]] == [clip, own]
+
+
+@pytest.mark.parametrize("step", [0.08, 0.02], ids=["slower", "faster"])
+def test_crops_last_as_long_as_the_source_whatever_its_nominal_rate(tmp_path, step):
+    clip = write_clip(tmp_path / "a.mkv", scenes(12), times=list(step * np.arange(12)))
+    assert open_video(clip).rate == RATE
+    track(clip, tmp_path)
+    crops = open_video(tmp_path / "a.face_0.mp4")
+    assert crops.rate == pytest.approx(1 / step)
+    assert [frame.time for frame in crops] == pytest.approx(step * np.arange(12))
+
+
+@pytest.mark.parametrize("transfer", [16, 18], ids=["PQ", "HLG"])
+def test_crops_of_hdr_have_its_colours(tmp_path, transfer):
+    tags = {"colorspace": 9, "color_primaries": 9, "color_trc": transfer}
+
+    def tagged(stream):
+        for name, value in tags.items():
+            setattr(stream.codec_context, name, value)
+
+    clip = write_clip(tmp_path / "a.mp4", scenes(4), pix_fmt="yuv420p10le", prepare=tagged)
+    track(clip, tmp_path)
+    crop = next(open_video(tmp_path / "a.face_0.mp4"))
+    assert tags.items() <= crop.tags.items()
+    expected = crop_file(clip)[0][0].mean(axis=(0, 1))
+    assert crop.image.mean(axis=(0, 1)) == pytest.approx(expected, abs=2)

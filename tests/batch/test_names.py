@@ -51,7 +51,7 @@ def test_a_name_may_end_as_no_folders_does_on_windows(clip, tmp_path, name):
     for skipped in (False, True):
         outcome = process(Job(clip, tmp_path, name), Request(outputs=("csv", "report")))
         assert (outcome.error, outcome.skipped) == (None, skipped)
-    assert visible(tmp_path) == [f"{name}.csv"]
+    assert visible(tmp_path) == [f"{name}.csv", f"{name}.report.json"]
 
 
 @pytest.mark.parametrize("name", ["a.", "a ", "aux", "COM1"])

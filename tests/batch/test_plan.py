@@ -23,8 +23,8 @@ def names(tmp_path, monkeypatch):
     return planned
 
 
-def test_a_folder_is_mirrored_without_overlays_hidden_files_or_notes(names):
-    files = "in/a.MP4 in/day/a.jpg in/a.overlay.mp4 in/._a.mp4 in/notes.txt"
+def test_a_folder_is_mirrored_without_hidden_files_or_notes(names):
+    files = "in/a.MP4 in/day/a.jpg in/._a.mp4 in/notes.txt"
     assert names(files, "in") == {"in/a.MP4": "out/a", "in/day/a.jpg": "out/day/a"}
 
 

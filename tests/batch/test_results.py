@@ -1,5 +1,6 @@
 """Results are never destroyed."""
 
+import errno
 import functools
 import itertools
 import json
@@ -11,11 +12,13 @@ from pathlib import Path
 
 import cv2
 import pytest
+from filelock import Timeout
 from typer.testing import CliRunner
 
 from tests.clips import SCENE, cut, scenes, table, visible, write_clip
 from tracker import MediaError, open_video
 from tracker.batch import provenance
+from tracker.batch.locks import locked
 from tracker.cli.main import app
 from tracker.media.write.encoder import VideoWriter
 from tracker.model_file import shipped_file
@@ -79,7 +82,7 @@ def test_a_name_is_free_again_once_its_results_are_gone(track, takes, clip, out,
     (tmp_path / "day 2").mkdir()
     other = shutil.copy(takes[1], tmp_path / "day 2" / "a.mkv")
     clip.unlink()
-    assert f"the results of {clip}" in track(source=other, code=1)
+    assert "a different file of this name" in track(source=other, code=1)
     (out / "a.csv").unlink()
     track(source=other)
 
@@ -127,7 +130,7 @@ def test_a_file_that_was_still_being_copied_is_tracked_again(track, takes, clip,
         ("a.csv", [], []),
         ("a.jsonl", ["--format", "jsonl"], []),
         ("a.overlay.mp4", [], ["a.csv"]),
-        ("report.html", ["--report", "--no-overlay"], ["a.csv"]),
+        ("report.html", ["--report", "--no-overlay"], ["a.csv", "a.report.json"]),
     ],
 )
 def test_a_file_made_elsewhere_is_refused(track, out, name, options, made):
@@ -140,11 +143,48 @@ def test_a_file_made_elsewhere_is_refused(track, out, name, options, made):
 def test_labels_made_or_corrected_by_hand_stay_where_they_are(track, tmp_path, out):
     cv2.imwrite(str(photo := tmp_path / "b.jpg"), SCENE)
     track("--format", "pts", source=photo)
-    for folder in (out, tmp_path):
+    for folder, code, said in ((out, 0, "1 skipped"), (tmp_path, 1, "will not overwrite")):
         (folder / "b.pts").write_text("by hand")
-        assert "will not overwrite" in track("--format", "pts", source=photo, out=folder, code=1)
+        assert said in track("--format", "pts", source=photo, out=folder, code=code)
         track("--no-smooth", source=photo, out=folder)
         assert (folder / "b.pts").read_text() == "by hand"
+
+
+@pytest.mark.parametrize("every", [1, 2], ids=["all", "some"])
+def test_drafts_that_were_deleted_never_come_back(track, clip, out, every):
+    track("--format", "pts")
+    for draft in sorted(out.glob("a_pts/*"))[::every]:
+        draft.unlink()
+    left = contents(out / "a_pts")
+    assert "1 skipped" in track("--format", "pts")
+    assert "stay as you left them" in track("--format", "pts", "--no-smooth")
+    track("--format", "jsonl", "--no-overlay")
+    assert command("draw", clip, out / "a.csv")[0] == 0
+    (out / "a.csv").unlink()
+    track("--format", "pts")
+    assert contents(out / "a_pts") == left and not list(out.glob("earlier-*/a_pts"))
+
+
+def test_drafts_are_made_again_if_we_moved_them_or_no_result_is_left(track, out):
+    track("--format", "pts")
+    track("--no-smooth")
+    track("--format", "pts")
+    assert len(visible(out / "a_pts")) == FRAMES
+    for name in visible(out):
+        (out / name).unlink()
+    track("--format", "pts")
+    assert len(visible(out / "a_pts")) == FRAMES
+
+
+def test_a_drive_without_locks_takes_results_and_commands_take_turns(track, out, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOLCK, "No locks available")
+
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", refuse)
+    assert "1 done" in track("--report")
+    assert command("summarise", out)[0] == 0
+    with locked(out / ".lear" / "a"), pytest.raises(Timeout):
+        locked(out / ".lear" / "a", wait=False)
 
 
 def test_an_edited_table_is_kept_when_it_is_made_again(track, out):

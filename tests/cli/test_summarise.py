@@ -67,9 +67,9 @@ def test_only_results_are_summarised(out):
     save(out / "photo.csv", talk, 0.04)
     lear("summarise", out)
     first = (out / "people.csv").read_bytes()
-    save(out / "earlier-1" / "a.csv", talk)
+    save(out / "day1" / "earlier-1" / "a.csv", talk)
     save(out / "day1" / "a.edited-1.csv", talk)
-    (out / "notes.csv").write_text("age,town\n31,Ghent\n")
+    (out / "notes.csv").write_bytes(b'age,town\n31,"Li\xe8ge\n')
     shutil.copy(out / "faces.csv", out / "faces copy.csv")
     assert "2 inputs" in lear("summarise", out)
     assert (out / "people.csv").read_bytes() == first
@@ -79,7 +79,8 @@ def test_only_results_are_summarised(out):
     ("text", "encoding"),
     [
         ("input,face_id,name\nday1/a.csv,0,Zoë\nday1/a.csv,2,Zoë\n", "utf-8"),
-        ("input;face_id;name\r\nday1/a;0;Zoë\r\nday1\\a.csv;2;Zoë \r\n;;\r\n", "cp1252"),
+        ("input;face_id;name\r\nday1/a;0;Zoë\r\nday1\\a.csv;2;Zoë \r\n;;\r\n", "utf-8"),
+        ('input,face_id,"age,\nyears",name\nday1/a,0,"3\n4",Zoë\nday1/a,2,NA,Zoë\n', "utf-8"),
         ('sep=;\r\nName;Input;Face ID;Age\r\n"Zoë";day1/a;0,0;3\r\nZoë;day1/a;2;\r\n', "utf-8-sig"),
         ("input\tface_id\tname\nday1/a\t0\tZoë\nday1/a\t2\tZoe\u0308\n", "utf-16"),
     ],
@@ -101,12 +102,23 @@ def test_the_names_table_joins_ids_and_stays_as_it_was_saved(out, text, encoding
         ("a,first,Ada", "line 2: face_id is 'first'"),
         ("a,0,Ada\na,0,Bo", "line 3: id 0 of a has another name"),
         ("a,0,Lovelace, Ada", "line 2 has more cells"),
+        ('a,0,"Ada\na,1,Bo', "line 2: a quote is not closed"),
+        ('a,0,"Ada\na,1,Bo"', "line 2: a quote is not closed until line 3"),
+        ("a,0,Ада", 'save it as "CSV UTF-8"'),
     ],
 )
 def test_a_faulty_names_table_is_refused(out, lines, cause):
-    (out / "names.csv").write_text(f"input,face_id,name\n{lines}\n")
+    (out / "names.csv").write_text(f"input,face_id,name\n{lines}\n", "cp1251")
     with pytest.raises(InputError, match=cause):
         summarise(out)
+
+
+@pytest.mark.parametrize(
+    ("name", "people"), [*((empty, 2) for empty in ("NA", "#N/A", "nan", "?", "-")), ("Na", 1)]
+)
+def test_an_empty_cell_in_any_spelling_joins_nobody(out, name, people):
+    (out / "names.csv").write_text(f"input,face_id,name\nday1/a,0,{name}\nday1/a,2,{name}\n")
+    assert len(summarise(out).people) == people
 
 
 def test_names_that_fit_nobody_are_pointed_out(out, caplog):

@@ -96,8 +96,20 @@ def test_pts_files_count_from_one(tmp_path):
         lambda text: text.replace(",", "\t").encode("utf-16"),
         lambda text: re.sub(r"(?<=,)(?=[,\n])", "NA", text).encode(),
         lambda text: f"Séance 1\n\n{text},,,\n".encode("cp1252"),
+        lambda text: "".join(f'"a, b",{line}\n' for line in text.splitlines()).encode(),
+        lambda text: re.sub(r"(-?\d+)\.(\d+)", r'"\1,\2"', text).encode(),
     ],
-    ids=["openface", "typeset", "windows", "european", "unicode text", "r", "titled"],
+    ids=[
+        "openface",
+        "typeset",
+        "windows",
+        "european",
+        "unicode text",
+        "r",
+        "titled",
+        "noted",
+        "quoted",
+    ],
 )
 def test_a_csv_saved_again_reads_the_same(saved, resaved):
     clean = read_csv(saved)
@@ -114,6 +126,10 @@ def test_a_csv_saved_again_reads_the_same(saved, resaved):
         (lambda text: text.replace("\n1,", "\n0,", 1), "line 2: the frame"),
         (lambda text: text[: text.index("\n") + 400], "line 2: "),
         (lambda text: text[: text.index("\n")], "no rows"),
+        (lambda text: text.replace("\n1,3,", '\n1,"3,'), "line 3: a quote is not closed"),
+        (lambda text: text.replace("500.00", "500,00", 1), "line 2 has more cells"),
+        (lambda text: text.replace("500.00", '"1,500"', 1), "line 2: pose_Tz .* ambiguous"),
+        (lambda text: text.replace("pose_Tx", "pose_Ty"), "two columns named pose_Ty"),
     ],
 )
 def test_a_spoilt_csv_is_refused_with_the_place(saved, spoilt, cause):

@@ -36,7 +36,7 @@ def run_on_cluster(
     request = replace(request, settings=replace(request.settings, **paths))
     task, futures = _task(build()), {}
     for job in jobs:
-        absolute = Job(job.source.absolute(), job.folder.absolute(), job.name)
+        absolute = replace(job, source=job.source.absolute(), folder=job.folder.absolute())
         arguments = absolute, request, f"{client.id} {absolute}"
         futures[client.submit(task, pickle.dumps(arguments), pure=False)] = job
     for future in as_completed(futures, loop=client.loop):

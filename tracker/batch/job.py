@@ -5,11 +5,12 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from typing import TextIO
 
+from tracker.batch.names import check_names
 from tracker.batch.outputs import file_name, writer
 from tracker.batch.provenance import described, modified, provenance_of
 from tracker.batch.request import Job, Outcome, Request
 from tracker.batch.results import claim
-from tracker.errors import MediaError
+from tracker.errors import InputError, MediaError
 from tracker.face import Face
 from tracker.media.frame import Frame
 from tracker.media.read.video import Video, open_video
@@ -32,6 +33,8 @@ def process(job: Job, request: Request, progress: Progress = lambda _: None) -> 
         return _write_missing(_Pass(job, request, tracker, progress))
     except MediaError as error:
         failure = Outcome(job, error=str(error))
+    except InputError as error:
+        failure = Outcome(job, error=f"{job.source}: {error}")
     except Exception as error:  # one input must not end a night's work
         failure = Outcome(job, error=f"{job.source}: failed with {type(error).__name__}: {error}")
     if "overlay" not in request.outputs:
@@ -90,6 +93,8 @@ def _write_missing(tracking: _Pass) -> Outcome:
         results.check(filter(None, (file_name(kind, job) for kind in kinds)))
         if "pts" in kinds and (labels := results.manifest.latest("pts")):
             results.check(labels.files)  # the new names are not known yet, but much the same
+        if "csv" in kinds:
+            check_names(results.manifest)
         sinks = (writer(kind, results.staging(kind), job, video) for kind in kinds)
         outcome = tracking.run(video, sinks)
         if not outcome.error and modified(job.source) != provenance.modified:
@@ -98,7 +103,7 @@ def _write_missing(tracking: _Pass) -> Outcome:
             return Outcome(job, error=f"{outcome.error}; the complete results from before stay")
         if outcome.frames:
             results.publish(outcome.covers, complete=not outcome.error)
-            outcome.kept = results.kept
+            outcome.kept, outcome.notes = results.kept, results.notes
     return outcome
 
 

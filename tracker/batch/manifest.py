@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
@@ -9,10 +10,11 @@ from pathlib import Path, PurePath
 from typing import Any, NamedTuple, Self
 
 from tracker.atomic import atomic_write
+from tracker.batch.old_manifests import from_format_1, from_format_2
 from tracker.batch.provenance import Provenance, stamp
 from tracker.batch.request import Job
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Written(NamedTuple):
@@ -45,15 +47,34 @@ class Output:
     """What it tells of: a range of frames, or a report's inputs."""
     complete: bool
     files: dict[str, Written]
+    link: str = ""
+    """Of `.pts` drafts: the path from the job's folder to the input."""
+    kept: bool = False
+    """Whether it was moved here to make way for a later one."""
+    pending: bool = False
+    """Whether its files were being moved, so that a missing one is not the user's doing."""
+
+    @property
+    def time(self) -> int:
+        """When it was written, in nanoseconds."""
+        return max((file.time for file in self.files.values()), default=0)
+
+    @property
+    def frames(self) -> range:
+        """Their numbers; none, if it does not tell."""
+        span = re.fullmatch(r"frames (\d+) to (\d+)", "".join(self.covers))
+        return range(int(span[1]), int(span[2]) + 1) if span else range(0)
 
 
 class Manifest:
     """A job's outputs, oldest first. An older one stays listed while its files are in place."""
 
     def __init__(self, job: Job) -> None:
-        self._job = job
+        self.job = job
         self._path = job.private / "manifest.json"
         self.outputs: list[Output] = []
+        self.is_old = False
+        """Whether an earlier release wrote it."""
         # With no usable manifest, all files count as made elsewhere, and so are left alone.
         with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
             self.outputs = self._read()
@@ -63,7 +84,25 @@ class Manifest:
 
     def missing(self, kinds: Sequence[str], provenance: Provenance) -> list[str]:
         """The kinds that are not there, complete and unchanged, with this provenance."""
-        return [kind for kind in kinds if not self._is_done(self.latest(kind), provenance)]
+        missing = [kind for kind in kinds if not self._is_done(self.latest(kind), provenance)]
+        if "pts" in missing and self.reviewed_drafts():
+            missing.remove("pts")
+        if "report" in missing and "csv" not in missing and self.job.pictured:
+            missing.remove("report")
+        return missing
+
+    def reviewed_drafts(self) -> Output | None:
+        """The `.pts` files, if the user has corrected, moved or deleted any. Then all are theirs.
+
+        If none of the job's results is left, the user is starting afresh.
+        """
+        drafts = self.latest("pts")
+        if not drafts or drafts.pending:
+            return None
+        names = [name for name in drafts.files if name.endswith(".pts")]
+        if all(self.is_unchanged(drafts, name) for name in names):
+            return None
+        return drafts if self.owners() else None
 
     def owners(self) -> dict[str, Output]:
         """For each listed file that is there, the output that it matches, or else the latest."""
@@ -72,47 +111,37 @@ class Manifest:
             for name in output.files:
                 if self.is_unchanged(output, name):
                     matching[name] = output
-                elif stamp(self._job.folder / name):
+                elif stamp(self.job.folder / name):
                     edited[name] = output
         return edited | matching
 
     def is_unchanged(self, output: Output, name: str) -> bool:
-        return output.files[name].matches(self._job.folder / name)
+        return output.files[name].matches(self.job.folder / name)
 
     def is_as_written(self, name: str) -> bool:
         return any(name in old.files and self.is_unchanged(old, name) for old in self.outputs)
 
     def write(self, outputs: list[Output]) -> None:
-        self.outputs = outputs
+        self.outputs, self.is_old = outputs, False
         with atomic_write(self._path) as unfinished:
             stored = {"format": FORMAT, "outputs": [asdict(output) for output in outputs]}
             unfinished.write_text(json.dumps(stored), encoding="ascii")
 
     def _is_done(self, output: Output | None, provenance: Provenance) -> bool:
-        if output is None or not output.complete or output.provenance != provenance:
+        if not output or output.pending or not output.complete or output.provenance != provenance:
             return False
         return all(self.is_unchanged(output, name) for name in output.files)
 
     def _read(self) -> list[Output]:
         if not self._path.exists():
-            return self._read_format_1(json.loads(self._path.with_name("record.json").read_bytes()))
-        stored = json.loads(self._path.read_bytes())
-        return [_output(**output) for output in stored["outputs"] if stored["format"] == FORMAT]
-
-    def _read_format_1(self, record: dict[str, Any]) -> list[Output]:
-        """From release 0.1.0. It tells no input's content and no file's hash, so all is kept."""
-        provenance = {"build": "0.1.0", "source": record["input"]}
-        outputs = [
-            _output(provenance, files, kind=kind, covers=[], complete=bool(output["origin"]))
-            for kind, output in record["outputs"].items()
-            for files in (output.get("older", {}), output["files"])
-        ]
-        listed = [(output, name) for output in outputs for name in output.files]
-        if not any(self.is_unchanged(*file) for file in listed):  # a copy, with times of its own
-            for output, name in listed:
-                _, time = stamp(self._job.folder / name) or (0, 0)
-                output.files[name] = output.files[name]._replace(time=time)
-        return outputs
+            outputs, is_old = from_format_1(self.job), True
+        elif (stored := json.loads(self._path.read_bytes()))["format"] == 2:
+            outputs, is_old = from_format_2(self.job, stored["outputs"]), True
+        else:
+            outputs, is_old = stored["outputs"] if stored["format"] == FORMAT else [], False
+        found = [_output(**output) for output in outputs]
+        self.is_old = is_old  # only now: one that is damaged must not be written again
+        return found
 
 
 def _output(provenance: dict[str, str], files: dict[str, list[Any]], **rest: Any) -> Output:

@@ -20,7 +20,7 @@ def file_name(kind: str, job: Job) -> str | None:
         case ["overlay"]:
             return job.name + overlay_suffix(job.source)
         case ["report"]:
-            return job.digest.relative_to(job.folder).as_posix()
+            return job.digest.name
         case ["pts"]:
             return None
         case [part, _]:

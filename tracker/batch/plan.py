@@ -1,23 +1,27 @@
 """From the command's inputs to jobs, each with a name that no other has."""
 
-# ruff: noqa: PTH100, PTH112 - unlike pathlib's, these raise no error and follow no link
+# ruff: noqa: PTH112 - unlike pathlib's, these raise no error and follow no link
 
+import functools
 import itertools
 import os
+import sys
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from tracker.batch.manifest import Manifest
+from tracker.batch.provenance import absolute, place_of, provenance_of
+from tracker.batch.records import Records
 from tracker.batch.request import Job
 from tracker.media.read.files import (
     NUMBER_FIELD,
     PHOTO_SUFFIXES,
     VIDEO_SUFFIXES,
-    cropped_name,
     files_under,
-    is_overlay,
     is_photo,
     is_sequence,
     overlay_suffix,
@@ -33,17 +37,18 @@ def plan(inputs: Sequence[Path], out: Path, sequences: bool = False) -> tuple[li
     problems: list[str] = []
     found: dict[Path, tuple[Path, Path]] = {}
     folders = [path for path in inputs if os.path.isdir(path)]
-    results = {path for path in inputs if _is_overlay_result(path) or is_crop(path)}
+    records = Records()
+    results = set(filter(records.is_result, inputs))
     caught = results if results != set(inputs) else set()  # by a wildcard, among the real inputs
     for given in inputs:
         if is_url(given):
             problems.append(f"{redacted(given)}: not a file; `lear live` follows streams")
             continue
         if given in folders:
-            root = out / _absolute(given).name if len(folders) > 1 else out
+            root = out / absolute(given).name if len(folders) > 1 else out
             sources = [
                 (path, root / path.relative_to(given).parent if path != given else out)
-                for path in _media_under(given, sequences, problems)
+                for path in _media_under(given, sequences, records, problems)
             ]
             if not sources:
                 problems.append(f"{given}: no videos or photos there")
@@ -53,37 +58,61 @@ def plan(inputs: Sequence[Path], out: Path, sequences: bool = False) -> tuple[li
             sources = [(given, out)]
         for source, folder in sources:
             found.setdefault(_place(source), (source, folder))
-    return _named(list(found.values())), problems
+    earlier = _tracked_before([source for source, _ in found.values()], out)
+    return _named(list(found.values()), earlier), problems
 
 
-def job_of_file(source: Path, target: Path) -> Job:
-    """For a result that the user names. An overlay goes with the other results of its name."""
-    name = target.name.rsplit(".", 2)[0] if is_overlay(target) else ""
-    return Job(source, target.parent, name or f"{target.name}~file")
-
-
-def is_crop(path: Path) -> bool:
-    """Whether `lear track` wrote it as a crop. A file that merely has such a name is the user's."""
-    name = cropped_name(path)
-    outputs = Manifest(Job(path, path.parent, name)).outputs if name else []
-    return any(path.name in output.files for output in outputs)
-
-
-def _is_overlay_result(path: Path) -> bool:
-    return is_overlay(path) and path.name in Manifest(job_of_file(path, path)).owners()
-
-
-def _media_under(folder: Path, sequences: bool, problems: list[str]) -> Iterator[Path]:
+def _media_under(
+    folder: Path, sequences: bool, records: Records, problems: list[str]
+) -> Iterator[Path]:
     for path in files_under(folder, problems):
-        is_media = path.suffix.lower() in PHOTO_SUFFIXES | VIDEO_SUFFIXES
-        if is_media and not is_overlay(path) and not is_crop(path):
+        if path.suffix.lower() in PHOTO_SUFFIXES | VIDEO_SUFFIXES and not records.is_result(path):
             yield path.parent if sequences and is_photo(path) else path
 
 
-def _named(sources: list[tuple[Path, Path]]) -> list[Job]:
-    """Move jobs that clash on to their next choice of name, until none does."""
+def _tracked_before(sources: list[Path], out: Path) -> dict[Path, Job]:
+    """The jobs of inputs that have results in `out`, under any name that some command gives."""
+    places = {place_of(os.path.realpath(source)) for source in sources}
+    found: dict[Job, Path] = {}
+    has_records = functools.cache(lambda folder: os.path.isdir(folder / Job.PRIVATE))
+    for source in sources:
+        jobs = (job for job in _usual_choices(source, out) if has_records(job.folder))
+        times = {job: time for job in jobs if (time := _time_tracked(job, places))}
+        if times:
+            latest = max(times, key=times.__getitem__)
+            found.setdefault(replace(latest, source=Path()), source)  # one input for each name
+    return {source: replace(job, source=source) for job, source in found.items()}
+
+
+def _time_tracked(job: Job, places: set[str]) -> int | None:
+    """When the job's table was written, if it was for this input and any result is still there.
+
+    `places` are those of all the command's inputs: one of them has not moved to become this one.
+    """
+    manifest = Manifest(job)
+    table = manifest.latest("csv")
+    if not table or table.kept or not manifest.owners():
+        return None
+    before = table.provenance
+    with suppress(OSError):  # running it will name the fault
+        now = provenance_of(job.source)
+        if before.place == now.place:
+            return table.time if before.content in ("", now.content) else None
+        if before.place not in places and before.identities & now.identities:
+            return table.time
+    return None
+
+
+def _named(sources: list[tuple[Path, Path]], earlier: Mapping[Path, Job]) -> list[Job]:
+    """Move jobs that clash on to their next choice of name, until none does.
+
+    An input with `earlier` results keeps their name, or it would be tracked and counted twice.
+    """
     choices = [enumerate(_choices(*source, number)) for number, source in enumerate(sources, 1)]
-    chosen = [next(names) for names in choices]
+    chosen = [
+        (sys.maxsize, earlier[source]) if source in earlier else next(names)
+        for (source, _), names in zip(sources, choices, strict=True)
+    ]
     inputs = {_folded(path) for source, _ in sources for path in (_place(source), _real(source))}
     while True:
         claims, moving = defaultdict(list), set()
@@ -103,8 +132,14 @@ def _named(sources: list[tuple[Path, Path]]) -> list[Job]:
 
 
 def _choices(source: Path, folder: Path, number: int) -> Iterator[Job]:
-    """The stem, the whole name, both again under more and more of the input's folders, a number."""
-    *parents, name = _absolute(source).parts[1:] or ("frames",)
+    yield from _usual_choices(source, folder)
+    for repeats in itertools.count(1):
+        yield Job(source, folder, (absolute(source).name or "frames") + f"~{number}" * repeats)
+
+
+def _usual_choices(source: Path, folder: Path) -> Iterator[Job]:
+    """The stem, the whole name, and both again under more and more of the input's folders."""
+    *parents, name = absolute(source).parts[1:] or ("frames",)
     stem = Path(name).stem
     if is_sequence(source):
         stem = name if source.is_dir() else NUMBER_FIELD.sub("", stem).strip("_-. ") or "frames"
@@ -113,12 +148,6 @@ def _choices(source: Path, folder: Path, number: int) -> Iterator[Job]:
         if stem.strip("."):
             yield Job(source, under, stem)
         yield Job(source, under, name)
-    for repeats in itertools.count(1):
-        yield Job(source, folder, name + f"~{number}" * repeats)
-
-
-def _absolute(path: Path) -> Path:
-    return Path(os.path.abspath(path))
 
 
 def _real(path: Path) -> Path:

@@ -26,7 +26,9 @@ class Provenance:
 
     build: str
     source: str = field(default="", compare=False)
-    """Where the input was. It may move, and another may take its place."""
+    """The input's file name."""
+    place: str = field(default="", compare=False)
+    """A hash of where the input was. It may move, and another may take its place."""
     content: str = ""
     """A hash of samples of the input: one that differs is certainly another input."""
     modified: str = ""
@@ -34,11 +36,17 @@ class Provenance:
     span: str = ""
     settings: str = ""
 
+    @property
+    def identities(self) -> set[tuple[str, ...]]:
+        """Results that share one are of the same file, which may have been touched or moved."""
+        in_place = {(self.content, self.place)} if self.content else set()
+        return {*in_place, (self.content, self.modified or self.place, self.source)}
+
 
 def provenance_of(source: Path, request: Request | None = None) -> Provenance:
     """Without a `request`, for a result that no tracking goes into."""
-    files = _files_of(source)
-    found = Provenance(build(), os.path.realpath(source), _sampled(files), modified(source))
+    name, place = absolute(source).name, place_of(os.path.realpath(source))
+    found = Provenance(build(), name, place, _sampled(_files_of(source)), modified(source))
     if request is None:
         return found
     settings = f"{described(request.settings)}, fps={request.fps:g}"
@@ -49,11 +57,11 @@ def provenance_of(source: Path, request: Request | None = None) -> Provenance:
 def build() -> str:
     """The release, and a hash of its shipped models and of its tables' format and columns."""
     models = [shipped_file(f"{name}.npz") for name in (*LANDMARK_MODELS, *OTHER_MODELS)]
-    return f"{__version__}+{_hash((_sampled(models), schema.FORMAT, schema.NAMES))[:12]}"
+    return f"{__version__}+{hash_of((_sampled(models), schema.FORMAT, schema.NAMES))[:12]}"
 
 
 def modified(source: Path) -> str:
-    return _hash([stamp(path) for path in _files_of(source)])
+    return hash_of([stamp(path) for path in _files_of(source)])
 
 
 def described(settings: Settings) -> str:
@@ -81,6 +89,19 @@ def stamp(path: Path) -> tuple[int, int] | None:
     return status.st_size, status.st_mtime_ns
 
 
+def place_of(real_path: str) -> str:
+    """Results get shared, and a path can name a person."""
+    return hash_of(real_path)
+
+
+def absolute(path: Path) -> Path:
+    return Path(os.path.abspath(path))  # noqa: PTH100 - unlike pathlib's, it follows no link
+
+
+def hash_of(value: object) -> str:
+    return hashlib.sha256(repr(value).encode()).hexdigest()
+
+
 def _files_of(source: Path) -> list[Path]:
     return pictures_of(source) if is_sequence(source) else [source]
 
@@ -98,7 +119,3 @@ def _sampled(files: Iterable[Path]) -> str:
                 file.seek(place)
                 digest.update(file.read(SAMPLE))
     return digest.hexdigest()
-
-
-def _hash(value: object) -> str:
-    return hashlib.sha256(repr(value).encode()).hexdigest()

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from tracker.batch.plan import job_of_file
+from tracker.batch.names import NameTables
 from tracker.batch.provenance import provenance_of
-from tracker.batch.request import Outcome
+from tracker.batch.request import Outcome, job_of_file
 from tracker.batch.results import claim
-from tracker.batch.saved import NameTables, saved_at
+from tracker.batch.saved import saved_at
 from tracker.defaults import DEFAULT_RATE
 from tracker.errors import InputError, MediaError
 from tracker.face import Face

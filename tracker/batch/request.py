@@ -2,11 +2,13 @@
 
 import re
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import ClassVar, Self
 
 from tracker.defaults import DEFAULT_RATE
+from tracker.media.read.files import is_overlay
 from tracker.pipeline.settings import Settings
 
 # Windows has no folders of these names, though it has files such as `wait....mp4`.
@@ -38,6 +40,8 @@ class Job:
     source: Path
     folder: Path
     name: str
+    pictured: bool = field(default=False, compare=False)
+    """Whether a report holds the pictures of its present table."""
 
     @property
     def private(self) -> Path:
@@ -46,9 +50,27 @@ class Job:
         return self.folder / self.PRIVATE / (f"{self.name}~folder" if refused else self.name)
 
     @property
+    def table(self) -> Path:
+        return self.folder / f"{self.name}.csv"
+
+    @property
     def digest(self) -> Path:
-        """Its part of the report."""
-        return self.private / "digest.json"
+        """Its pictures of faces, which wait in sight until a report takes them in."""
+        return self.folder / f"{self.name}.report.json"
+
+
+def job_of_file(source: Path, target: Path) -> Job:
+    """For a result that the user names. An overlay goes with the other results of its name."""
+    name = target.name.rsplit(".", 2)[0] if is_overlay(target) else ""
+    return Job(source, target.parent, name or f"{target.name}~file")
+
+
+def jobs_in(folder: Path) -> list[Job]:
+    """Those that have a hidden folder there. Their manifests alone know their inputs."""
+    with suppress(OSError):
+        names = [path.name.removesuffix("~folder") for path in (folder / Job.PRIVATE).iterdir()]
+        return [Job(folder / name, folder, name) for name in sorted(names)]
+    return []
 
 
 @dataclass
@@ -65,6 +87,8 @@ class Outcome:
     crashed: bool = False
     kept: list[Path] = field(default_factory=list)
     """Where files that were in the way have gone."""
+    notes: list[str] = field(default_factory=list)
+    """What else the user should know, a line each."""
 
     @classmethod
     def of_crash(cls, job: Job) -> Self:

@@ -34,6 +34,10 @@ class Staging:
         }
 
 
+def has_staging(job: Job) -> bool:
+    return any(job.private.glob(f"*{UNFINISHED}"))
+
+
 def discard_staging(job: Job) -> None:
     """Also what a command that was killed has left."""
     for folder in job.private.glob(f"*{UNFINISHED}"):

@@ -8,11 +8,12 @@ from os import PathLike
 from pathlib import Path
 
 from tracker.atomic import cause_of
-from tracker.batch.plan import job_of_file
+from tracker.batch.names import NameTables
 from tracker.batch.provenance import Provenance, build
 from tracker.batch.report import PARTLY_READ, entry_of
-from tracker.batch.results import Results, claim
-from tracker.batch.saved import NameTables, saved_at, saved_under
+from tracker.batch.request import Job, job_of_file
+from tracker.batch.results import Results, claim, tidy_folders
+from tracker.batch.saved import saved_at, saved_under
 from tracker.errors import InputError, LearError, MediaError
 from tracker.report.page import Entry
 from tracker.study import names as names_table
@@ -63,6 +64,7 @@ def summarise(
 def publish_summary(folder: Path, out: Path) -> Published:
     """Write the tables, one input at a time. One that cannot be read or written costs no other."""
     done = Published()
+    tidy_folders([hidden.parent for hidden in folder.rglob(Job.PRIVATE)])
     entries = _entries_under(folder, done.problems)
     with ExitStack() as stack:
         claims = {name: stack.enter_context(_claim(out / name)) for name in TABLES}
@@ -140,7 +142,7 @@ def _everyone_in(
 
 
 def _entries_under(folder: Path, problems: list[str]) -> list[Entry]:
-    found, tables = list(saved_under(folder, problems)), NameTables()
+    found, tables = saved_under(folder, problems), NameTables()
     if not found:
         raise InputError(
             next(iter(problems), f"{folder}: no results there; `lear track` makes them")

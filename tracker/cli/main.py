@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import signal
 import sys
 from typing import Annotated, Any
 
@@ -66,11 +67,20 @@ def _options(
     pass
 
 
+def _exit_on_termination() -> None:
+    """By default these signals skip all tidying up, and unfinished files hold faces."""
+    for name in ("SIGTERM", "SIGHUP"):
+        ending = getattr(signal, name, None)
+        if ending and signal.getsignal(ending) == signal.SIG_DFL:  # nohup ignores SIGHUP
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))
+
+
 def main() -> None:
     # Ten lines on a missing camera or an odd picture would bury ours.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     atexit.register(gc.freeze)  # sweeping the libraries' objects at exit takes a fifth of a second
     guard_streams()
+    _exit_on_termination()
     arguments = sys.argv[1:]
     if sys.platform == "win32":  # Typer's own expansion would change the $ and % of a password
         arguments = [word for argument in arguments for word in expanded(argument)]

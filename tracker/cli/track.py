@@ -103,9 +103,9 @@ def track(
     else:
         outcomes = _to_folder(planned, request, jobs, scheduler, out)
     if report:
-        from tracker.batch.report import entries_of, publish_report
+        from tracker.batch.report import FILE, entries_of, publish_report
 
-        page = out / "report.html"
+        page = out / FILE
         said = {place for outcome in outcomes for place in outcome.kept}
         say_kept(set(publish_report(entries_of(outcomes, out), problems, page)) - said)
         typer.echo(f"Report: {printable(str(page))}")
@@ -136,9 +136,16 @@ def _to_folder(
     jobs: list[Job], request: Request, workers: int, scheduler: str | None, out: Path
 ) -> list[Outcome]:
     """The outcomes, in the jobs' order."""
+    from tracker.batch.results import tidy_folders
     from tracker.batch.run import run_batch
     from tracker.cli.progress import BatchProgress
 
+    folders = {out, *(job.folder for job in jobs)}
+    tidy_folders(folders | {kept for folder in folders for kept in folder.glob("earlier-*")})
+    if "report" in request.outputs:
+        from tracker.batch.report import with_pictures_found
+
+        jobs = with_pictures_found(jobs)
     began, finished = time.monotonic(), {}
     try:
         with (
@@ -148,8 +155,8 @@ def _to_folder(
             for outcome in results:
                 finished[outcome.job] = outcome
                 bar.finish(outcome)
-                if outcome.error:
-                    complain(outcome.error)
+                for line in filter(None, (*outcome.notes, outcome.error)):
+                    complain(line)
     except KeyboardInterrupt:
         pass
     outcomes = [finished[job] for job in jobs if job in finished]

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import jinja2
 
 from tracker.errors import LearError
+from tracker.report.reading import Section, read_digest
 from tracker.report.timelines import bars, charts
 from tracker.study.people import Person, observe
 from tracker.study.signals import read_recording
@@ -21,13 +22,15 @@ MOST_SHOWN = 8
 
 
 class Entry(NamedTuple):
-    """One input, with its CSV and the file that `DigestWriter` wrote, if it has them."""
+    """One input, with its CSV and its pictures, if it has them."""
 
     name: str
     table: Path | None = None
-    digest: Path | None = None
+    digest: Path | Section | None = None
     names: Mapping[int, str] = MappingProxyType({})
     error: str | None = None
+    key: str = ""
+    """What the next report finds its pictures by."""
 
 
 class _Overview(NamedTuple):
@@ -48,8 +51,9 @@ def write_report(entries: Sequence[Entry], problems: Sequence[str], path: Path) 
         finalize=_printable,
         trim_blocks=True,
         lstrip_blocks=True,
+        keep_trailing_newline=True,  # `reading` finds a section at the start of a line
     )
-    templates.globals.update(clock=clock, counted=counted, bars=bars, charts=charts)
+    templates.globals.update(clock=clock, counted=counted, bars=bars, charts=charts, facts=_facts)
     section, overviews = templates.get_template("input.html"), []
     # The overview comes first but is known last, and a study's pictures would fill memory.
     with tempfile.TemporaryFile("w+", encoding="utf-8", dir=path.parent) as sections:
@@ -76,21 +80,27 @@ def _read(entry: Entry) -> tuple[_Overview, dict[str, Any]]:
     people = [observed.person for observed in everyone]
     longest = sorted(people, key=lambda person: -person.frames)[:MOST_SHOWN]
     shown = sorted(longest, key=lambda person: person.face_id)
-    digest = json.loads(entry.digest.read_bytes()) if entry.digest else {}
+    digest = read_digest(entry.digest) if entry.digest else {}
     portraits = {portrait["id"]: portrait for portrait in digest.get("people", [])}
     details = {
         "recording": recording,
         "everyone": everyone,
-        "portraits": {person.face_id: _best_picture(person, portraits) for person in people},
+        "portraits": {person.face_id: _portraits(person, portraits) for person in people},
         "worst": digest.get("worst", []),
     }
     return _Overview(entry, recording.frames, recording.seconds, len(people), shown), details
 
 
-def _best_picture(person: Person, portraits: Mapping[int, dict[str, Any]]) -> str | None:
+def _portraits(person: Person, portraits: Mapping[int, dict[str, Any]]) -> list[dict[str, Any]]:
+    """Those of all the person's ids, with the best first. Release 0.1.0 stored no merit."""
     own = [portraits[id] for id in person.face_ids if id in portraits]
-    # Release 0.1.0 stored no merit.
-    return max(own, key=lambda portrait: portrait.get("merit", 0))["picture"] if own else None
+    return sorted(own, key=lambda portrait: -portrait.get("merit", 0))
+
+
+def _facts(picture: Mapping[str, Any]) -> str:
+    """What the next report needs to know of a picture."""
+    wanted = ("id", "merit", "frame", "time", "note")
+    return json.dumps({name: picture[name] for name in wanted if name in picture})
 
 
 def _printable(value: object) -> object:

@@ -1,6 +1,5 @@
 """Reading a results CSV back: ours or OpenFace's, also as a spreadsheet saves it again."""
 
-import math
 from array import array
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,8 +13,6 @@ from tracker.tables.spreadsheet import Sheet, has_column, open_sheet
 
 NEEDED = NAMES[AT["points"]]
 MARK = NEEDED[0]
-# As spreadsheets, R and pandas spell them.
-WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(("", "na", "n/a", "#n/a", "null"), math.nan)
 
 
 def read_csv(path: Path, photo: bool = False) -> dict[int, list[np.ndarray]]:
@@ -57,26 +54,22 @@ def is_results_table(path: Path) -> bool:
 
 def _places(sheet: Sheet, names: Sequence[str], needed: Sequence[str]) -> dict[str, int]:
     """Where those of `names` that the table has lie in its rows."""
-    places = {name: place for place, name in enumerate(_standard_names(sheet.header))}
-    if absent := [name for name in needed if name not in places]:
-        raise InputError(f"not a results table: it has no column {absent[0]}")
-    return {name: places[name] for name in names if name in places}
+    if not sheet.header:
+        raise InputError(f"not a results table: it has no column {MARK}")
+    return sheet.places(names, needed, _standard_names(sheet.header))
 
 
 def _numbers(sheet: Sheet, places: dict[str, int]) -> Iterator[tuple[int, list[float]]]:
-    line = 0
-    for line, cells in sheet.rows:
-        try:
-            numbers = [float(cells[place] or "nan") for place in places.values()]
-        except ValueError:
-            numbers = [_number(cells[place], line, name) for name, place in places.items()]
-        yield line, numbers
-    if not line:
+    row = None
+    for row in sheet:
+        yield row.line, sheet.numbers(row, places)
+    if row is None:
         raise InputError("it has no rows")
 
 
 def _standard_names(names: list[str]) -> list[str]:
     """The names in our own case. Case alone tells `x_0`, in pixels, from `X_0`, in millimetres."""
+    names = ["_".join(name.split()) for name in names]
     header = "".join(names)
     case_is_lost = header.isupper() or header.islower()  # then pixels are known by coming first
     spellings = defaultdict(list)
@@ -106,12 +99,3 @@ def rotation_of(radians: np.ndarray) -> np.ndarray:
             [sx * sz - cx * sy * cz, sx * cz + cx * sy * sz, cx * cy],
         ]
     )
-
-
-def _number(cell: str, line: int, column: str) -> float:
-    try:
-        return float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
-    except ValueError:
-        if (word := cell.strip().lower()) in WORDS:
-            return WORDS[word]
-        raise InputError(f"line {line}: {column} is {cell[:40]!r}, not a number") from None

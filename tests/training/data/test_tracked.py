@@ -1,9 +1,15 @@
+import os
 import shutil
+import subprocess
+import sys
 
 import cv2
 import pytest
 
+from tests.batch.test_results import command
 from tests.clips import SCENE, difference, lear, scenes, write_clip
+from tests.kit import until
+from tests.systems import not_windows
 from tracker.errors import InputError
 from tracker.training.data.datasets import read_dataset, split_by_photo
 
@@ -60,3 +66,44 @@ def test_labels_never_go_with_another_picture(folder, tmp_path, mishap, message)
             read_dataset([folder / "out" / "photo.pts"])
     finally:
         shutil.copy(kept, folder)
+
+
+def test_earlier_drafts_are_read_only_from_their_own_folder(folder, tmp_path):
+    shutil.copytree(
+        folder / "take", tmp_path / "in" / "earlier-7", ignore=lambda _, names: names[1:]
+    )
+    shutil.copy(folder / "clip.mp4", tmp_path / "in")
+    out = tmp_path / "out"
+    for span in ((), ("--end", 0.2)):
+        assert command("track", tmp_path / "in", "-o", out, "--format", "pts", *span)[0] == 0
+    assert len(read_dataset([out])) == 5 + 1
+    assert len(read_dataset([out / "earlier-1"])) == len(list(out.glob("earlier-1/*/*.pts"))) > 0
+
+
+def test_drafts_find_inputs_that_moved_with_them_or_whose_place_is_written_down(folder, tmp_path):
+    moved = shutil.copytree(folder, tmp_path / "moved")
+    (sample,) = read_dataset([moved / "out" / "photo.pts"])
+    assert sample.picture == moved / "photo.png"
+    elsewhere = sample.picture.rename(tmp_path / "photo.png")
+    (moved / "out" / "photo.source.txt").write_text(f"{elsewhere}\n")
+    assert read_dataset([moved / "out" / "photo.pts"])[0].picture == elsewhere
+
+
+def test_the_path_to_another_drive_is_in_sight(folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(os.path, "commonpath", lambda paths: tmp_path.anchor)
+    assert command("track", folder / "photo.png", "-o", tmp_path, "--format", "pts")[0] == 0
+    assert folder.name not in (tmp_path / ".lear" / "photo" / "manifest.json").read_text()
+    assert (tmp_path / "photo.source.txt").read_text().strip() == str(folder / "photo.png")
+    assert read_dataset([tmp_path])[0].picture == folder / "photo.png"
+
+
+@not_windows("signal that a program can catch")
+def test_a_request_to_end_leaves_no_frames_behind(folder, tmp_path):
+    (temporary := tmp_path / "temporary").mkdir()
+    words = [sys.executable, "-m", "tracker", "train", folder / "out", "--model", "ferns"]
+    with subprocess.Popen(words, cwd=tmp_path, env=os.environ | {"TMPDIR": str(temporary)}) as run:
+        try:
+            until(lambda: any(temporary.glob("*/*.jpg")))
+        finally:
+            run.terminate()
+    assert not list(temporary.rglob("*.jpg"))

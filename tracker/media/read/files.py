@@ -20,7 +20,7 @@ VIDEO_SUFFIXES = frozenset(
     | {".rm", ".rmvb", ".tod", ".ts", ".vob", ".webm", ".wmv", ".y4m"}
 )
 NUMBER_FIELD = re.compile(r"%\d*d")
-CROP_NAME = re.compile(r"(.+)\.(?:face|mouth)_\d+\.(?:mp4|png)", re.DOTALL)
+RESULT_NAME = re.compile(r"(.+)\.(?:overlay|face_\d+|mouth_\d+)\.png", re.DOTALL)
 WHOLE_NUMBER, DECIMAL_NUMBER = r"\d+", r"\d+(?:\.\d+)?"
 
 
@@ -47,9 +47,9 @@ def pictures_of(sequence: Path) -> list[Path]:
         found = [path for path in folder.iterdir() if re.fullmatch(pattern, path.name, re.I)]
     except OSError as error:
         raise MediaError(f"{sequence}: {error.strerror}") from error
-    photos = [path for path in found if is_photo(path) and not is_overlay(path)]
+    photos = [path for path in found if is_photo(path)]
     names = {name for path in photos for name in (path.stem, path.name)}
-    return _in_frame_order([path for path in photos if cropped_name(path) not in names])
+    return _in_frame_order([path for path in photos if _made_from(path) not in names])
 
 
 def files_under(folder: Path, problems: list[str], above: tuple[Path, ...] = ()) -> Iterator[Path]:
@@ -77,14 +77,14 @@ def is_overlay(path: Path) -> bool:
     return path.name.lower().endswith((".overlay.mp4", ".overlay.png"))
 
 
-def cropped_name(path: Path) -> str | None:
-    """NAME, if the file is named as a crop, such as `NAME.face_0.mp4`."""
-    return crop[1] if (crop := CROP_NAME.fullmatch(path.name)) else None
-
-
 def natural_order(path: Path) -> tuple[list[str | Decimal], str]:
     """A sort key under which `frame_2` comes before `Frame_10`."""
     return _words_and_numbers(str(path), WHOLE_NUMBER), str(path)
+
+
+def _made_from(picture: Path) -> str | None:
+    """NAME, if it is named as a photo's overlay or crop, such as `NAME.face_0.png`."""
+    return result[1] if (result := RESULT_NAME.fullmatch(picture.name)) else None
 
 
 def _in_frame_order(pictures: list[Path]) -> list[Path]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tracker.batch.plan import is_crop
+from tracker.batch.records import Records
 from tracker.errors import InputError
 from tracker.media.read.files import PHOTO_SUFFIXES, files_under
 from tracker.media.read.photo import read_photo
@@ -94,9 +94,13 @@ def split_off_end(
 
 
 def all_files(folder: Path) -> list[Path]:
-    """The files under `folder`, in a fixed order. Leaving a part out would change the results."""
+    """The files under `folder`, in a fixed order, without the earlier results that were kept there.
+
+    An unreadable part is an error: leaving it out would change the results.
+    """
     problems: list[str] = []
-    files = sorted(files_under(folder, problems))
+    records = Records()
+    files = sorted(f for f in files_under(folder, problems) if not records.is_kept(f, folder))
     if problems:
         raise InputError(problems[0])
     return files
@@ -127,10 +131,10 @@ def _read_file(file: Path) -> Iterator[Sample]:
 
 def _pictures_by_name(files: Iterable[Path]) -> Mapping[Path, list[Path]]:
     """The pictures that a name can mean, with or without its extension."""
-    pictures = defaultdict(list)
+    pictures, records = defaultdict(list), Records()
     for file in files:
         # The crop `NAME.face_1.png` is not what `NAME.face_1.pts` labels.
-        if file.suffix.lower() in PHOTO_SUFFIXES and not is_crop(file):
+        if file.suffix.lower() in PHOTO_SUFFIXES and not records.is_result(file):
             pictures[file].append(file)
             pictures[file.with_suffix("")].append(file)
     return pictures

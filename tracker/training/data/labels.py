@@ -1,9 +1,8 @@
 """The two label formats. Both give float32 (68, 2) points, 0-based."""
 
-import csv
-import json
+import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +13,7 @@ import numpy as np
 from tracker.errors import InputError
 from tracker.face import Box, checked_box
 from tracker.markup import POINTS, eye_distance
+from tracker.tables.spreadsheet import Row, Sheet, cell_text, open_sheet, open_text
 
 FARTHEST = 1e6  # pixels
 
@@ -30,8 +30,13 @@ class BoxedFace(NamedTuple):
 
 def read_pts(file: Path) -> np.ndarray:
     """The points of an iBUG `.pts` file, in which they are 1-based."""
-    data = _read(file)
-    text = data.decode(json.detect_encoding(data), errors="replace")
+    try:
+        with open_text(file) as opened:
+            text = opened.read()
+    except OSError as error:
+        raise InputError(f"{file}: {error.strerror}") from error
+    except UnicodeError:
+        raise InputError(f"{file}: not a text file") from None
     pairs = []
     for number, line in enumerate(text.splitlines(), 1):
         content = re.sub(r"(?i)(version|n_points)\s*:?\s*[\d.]+|[{}]|#.*", " ", line).strip()
@@ -114,18 +119,26 @@ def read_boxes(table: Path) -> list[BoxedFace]:
 
 def read_box_table(table: Path) -> list[BoxedFace]:
     """A CSV file of file, left, top, right and bottom, and perhaps invalid and shows."""
-    lines = _read(table).decode("utf-8-sig", "surrogateescape").splitlines()
-    faces = []
-    for number, row in enumerate(csv.DictReader(lines, restval=""), 2):
-        where, picture = f"{table}, line {number}:", table.parent / row.get("file", "")
-        corners = [row.get(name) for name in Box._fields]
-        if all(corners) and (corners[0] == corners[2] or corners[1] == corners[3]):
-            continue  # WIDER FACE has boxes of no area
-        box = checked_box(corners, f"{where} the box")
-        if not picture.is_file():
-            raise InputError(f"{where} no picture {picture}")
-        invalid = row.get("invalid", "").strip().lower() in ("1", "true")
-        faces.append(BoxedFace(picture, box, invalid, row.get("shows", "").strip()))
-    if not faces:
-        raise InputError(f"{table}: no rows of file, left, top, right and bottom")
+    with open_sheet(table, "left") as sheet:
+        if not sheet.header:
+            raise InputError("it needs the columns file, left, top, right and bottom")
+        texts = sheet.places(("file", "shows"), needed=["file"])
+        numbers = sheet.places((*Box._fields, "invalid"), needed=Box._fields)
+        found = (_boxed_face(sheet, row, texts, numbers, table.parent) for row in sheet)
+        if not (faces := list(filter(None, found))):
+            raise InputError("no rows of file, left, top, right and bottom")
     return faces
+
+
+def _boxed_face(
+    sheet: Sheet, row: Row, texts: Mapping[str, int], numbers: Mapping[str, int], folder: Path
+) -> BoxedFace | None:
+    left, top, right, bottom, *invalid = sheet.numbers(row, numbers)
+    if left == right or top == bottom:
+        return None  # WIDER FACE has boxes of no area
+    box = checked_box((left, top, right, bottom), f"line {row.line}: the box")
+    file, *shows = (cell_text(row.cells[place]) for place in texts.values())
+    picture = folder / file.replace("\\", "/")
+    if not os.path.isfile(picture):  # noqa: PTH113 - unlike pathlib's, it never raises
+        raise InputError(f"line {row.line}: no picture {picture}")
+    return BoxedFace(picture, box, any(flag > 0 for flag in invalid), *shows)

@@ -10,8 +10,9 @@ from pathlib import Path
 
 import cv2
 
-from tracker.batch.manifest import Manifest
-from tracker.batch.provenance import Provenance, provenance_of
+from tracker.batch.links import link_file, linked_source
+from tracker.batch.manifest import Manifest, Output
+from tracker.batch.provenance import provenance_of
 from tracker.batch.request import Job
 from tracker.errors import InputError
 from tracker.media.read.files import is_photo, is_sequence, pictures_of
@@ -29,7 +30,7 @@ def tracked_pictures(files: Iterable[Path]) -> dict[Path, tuple[Path, Path]]:
     found = {}
     for job, indexes in by_job.items():
         if output := Manifest(job).latest("pts"):
-            source = _unchanged_source(output.provenance, min(indexes))
+            source = _unchanged_source(job, output, min(indexes))
             pictures = _pictures(source, set(indexes.values()))
             for file, index in indexes.items():
                 if index not in pictures:
@@ -47,10 +48,13 @@ def _job_of(file: Path) -> tuple[Job, int]:
     return Job(folder, folder, name), 0
 
 
-def _unchanged_source(provenance: Provenance, labels: Path) -> Path:
-    source = Path(provenance.source)
-    if not source.exists() and not is_sequence(source):
-        raise InputError(f"{labels}: its picture is missing: it was tracked from {source}")
+def _unchanged_source(job: Job, drafts: Output, labels: Path) -> Path:
+    source, provenance = linked_source(job, drafts.link), drafts.provenance
+    if not source or not (source.exists() or (is_sequence(source) and source.parent.is_dir())):
+        raise InputError(
+            f"{labels}: its picture is missing: it was tracked from {source or provenance.source}; "
+            f"if that has moved, write its path in {link_file(job)}"
+        )
     if provenance.content not in ("", provenance_of(source).content):
         raise InputError(f"{labels}: {source} has changed since it was tracked")
     return source
