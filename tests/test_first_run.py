@@ -16,7 +16,7 @@ from tracker.tracking import warm_up
 def at_exit(monkeypatch, tmp_path):
     """What a first run on two cores leaves to be done at exit: (stop, process, claim, parent)."""
     registered = []
-    kernel = SimpleNamespace(stats=SimpleNamespace(cache_path=str(tmp_path)))
+    kernel = SimpleNamespace(cache=SimpleNamespace(folder=tmp_path))
     monkeypatch.setattr(first_run, "fit_head", kernel)
     monkeypatch.setattr(joblib, "cpu_count", lambda: 2)
     record = SimpleNamespace(register=lambda *call: registered.append(call))

@@ -22,11 +22,11 @@ PROGRAM, PARTS = "tracker.tracking.warm_up", ("track", "face")
 
 def compile_ahead() -> None:
     """Start the processes, if this is the first run with this cache and there is a second core."""
-    folder = cast(Any, fit_head).stats.cache_path
+    cache = cast(Any, fit_head).cache
     # In a frozen program, or one that embeds Python, the executable is that program.
-    if not (folder and Path(sys.executable or "").name.lower().startswith("python")):
+    if not (cache and Path(sys.executable or "").name.lower().startswith("python")):
         return
-    claim = Path(folder, f"run-{__version__}-{numba.__version__}-{sys.implementation.cache_tag}")
+    claim = cache.folder / f"run-{__version__}-{numba.__version__}-{sys.implementation.cache_tag}"
     with contextlib.suppress(OSError):
         claim.touch(exist_ok=False)  # so that of many workers, one alone goes on
         import joblib  # slow to import, but it knows a container's limits

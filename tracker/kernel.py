@@ -1,20 +1,18 @@
 """The one way that this package compiles code."""
 
 import contextlib
-import inspect
+import functools
 import logging
-from collections.abc import Callable, Iterable
-from pathlib import Path
-from typing import Any, TypeVar, cast
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any, cast
 
 import numba
 import numpy as np
 from numba.core import event
+from numba.extending import overload, register_jitable
 
-from tracker.kernel_cache import load_quickly, remove_stale, source_stamp
-from tracker.kernel_compiler import Compiler
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from tracker.kernel_cache import KernelCache, cacheable_copy
 
 # A float32 in a kernel, where Python's own numbers would widen it; a plain float to type checkers.
 single = cast(Callable[[Any], float], np.float32)
@@ -24,88 +22,109 @@ OPTIONS: dict[str, Any] = {
     "fastmath": {"reassoc", "contract", "arcp", "nsz", "afn"},
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
-    "pipeline_class": Compiler,
 }
+ALLOCATING: Any = {**OPTIONS, "_nrt": True}
 # Code that makes no array needs no reference counts, which would cost more than its arithmetic.
 IN_PLACE: Any = {**OPTIONS, "_nrt": False}
 
-# The stamped name of every kernel defined so far.
-_NAMES: list[str] = []
+_JIT_IS_DISABLED = cast(Any, numba.config).DISABLE_JIT
+_jit_lock = threading.RLock()
+# Each kernel's cache, or None, by its numba dispatcher.
+_caches: dict[Any, KernelCache | None] = {}
+# The dispatchers that have compiled something since their cache was last sealed.
+_unsealed: set[Any] = set()
 
 
-def kernel(function: Function) -> Function:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile `function` on first use and cache it on disk. It runs without the GIL."""
-    return _cached(function, [Path(inspect.getfile(function))])
+    return _kernel(function, with_siblings=False)
 
 
-def generic_kernel(function: Function) -> Function:
+def generic_kernel[F: Callable[..., Any]](function: F) -> F:
     """A `kernel` whose arguments bring code of their own, from other modules of its folder."""
-    return _cached(function, Path(inspect.getfile(function)).parent.glob("[!._]*.py"))
+    return _kernel(function, with_siblings=True)
 
 
-def _cached(function: Function, sources: Iterable[Path]) -> Function:
-    function.__qualname__ += f"_{source_stamp(sources)}"
-    _NAMES.append(function.__qualname__)
-    compiled = numba.njit(nogil=True, **OPTIONS)(function)
-    with contextlib.suppress(RuntimeError):  # if neither the install nor the home is writable
-        compiled.enable_caching()
-        load_quickly(compiled)
-    return cast(Function, compiled)
-
-
-def subkernel(function: Function) -> Function:
+def subkernel[F: Callable[..., Any]](function: F) -> F:
     """Like `kernel`, for code that only kernels call: with no Python entry it compiles faster."""
-    return cast(Function, numba.extending.register_jitable(**OPTIONS, _nrt=True)(function))
+    return cast(F, register_jitable(**ALLOCATING)(function))
 
 
-def inner(function: Function) -> Function:
+def inner[F: Callable[..., Any]](function: F) -> F:
     """A `subkernel` that makes no array, and neither returns one nor gets one from a call."""
-    return cast(Function, numba.extending.register_jitable(**IN_PLACE)(function))
+    return cast(F, register_jitable(**IN_PLACE)(function))
 
 
-def inner_in_order(function: Function) -> Function:
+def inner_in_order[F: Callable[..., Any]](function: F) -> F:
     """An `inner` whose sums keep their order, and so stay scalar: quicker over a few terms."""
     options = {**IN_PLACE, "fastmath": OPTIONS["fastmath"] - {"reassoc"}}
-    return cast(Function, numba.extending.register_jitable(**options)(function))
+    return cast(F, register_jitable(**options)(function))
 
 
-def with_fixed_types(compiled: Function) -> Function:
-    """A kernel for a caller whose arguments always have the types and layouts of its first call.
+def _kernel[F: Callable[..., Any]](function: F, with_siblings: bool) -> F:
+    dispatcher, cache = _dispatcher(cacheable_copy(function, with_siblings))
+    _caches[dispatcher] = cache
+    run = _jit_enabled()(dispatcher) if _JIT_IS_DISABLED else dispatcher
 
-    Later calls are not checked. For nested named tuples, that costs a third of a small kernel.
-    """
-    entry = None
+    @functools.wraps(function)
+    def call(*arguments: Any, **named: Any) -> Any:
+        try:
+            return run(*arguments, **named)
+        except OSError as error:  # it has compiled, but numba could not save the result
+            if not cache:
+                raise
+            _warn_once(f"cannot save compiled code, so the next run compiles too: {error.strerror}")
+            cache.discard()
+            return run(*arguments, **named)
+        finally:
+            if dispatcher in _unsealed and cache:
+                _unsealed.discard(dispatcher)
+                cache.seal()
 
-    def call(*arguments: Any) -> Any:
-        nonlocal entry
-        if entry:
-            return entry(*arguments)
-        result = compiled(*arguments)
-        entry = cast(Any, compiled).get_overload(tuple(map(numba.typeof, arguments)))
-        return result
+    # To another kernel it is a subkernel.
+    overload(call, jit_options=ALLOCATING, strict=False)(lambda *args, **kwargs: function)
+    call.cache = cache  # type: ignore[attr-defined]
+    return cast(F, call)
 
-    return cast(Function, call)
+
+def _dispatcher(function: Callable[..., Any]) -> tuple[Any, KernelCache | None]:
+    """Numba's dispatcher for `function`, with a cache if there is a sound one to be had."""
+    with _jit_enabled():
+        with contextlib.suppress(RuntimeError, OSError):  # no cache folder is writable
+            dispatcher = numba.njit(function, nogil=True, cache=True, **OPTIONS)
+            cache = KernelCache(str(dispatcher.stats.cache_path), function)
+            if cache.is_intact() or cache.discard():
+                return dispatcher, cache
+        return numba.njit(function, nogil=True, **OPTIONS), None
+
+
+@contextlib.contextmanager
+def _jit_enabled() -> Iterator[None]:
+    """`NUMBA_DISABLE_JIT` is for the caller's own code. Kernels rely on numba's integer rules."""
+    config = cast(Any, numba.config)
+    with _jit_lock:
+        before, config.DISABLE_JIT = config.DISABLE_JIT, 0
+        try:
+            yield
+        finally:
+            config.DISABLE_JIT = before
+
+
+@functools.cache
+def _warn_once(message: str) -> None:
+    logging.getLogger("tracker").warning(message)
 
 
 class _CompileListener(event.Listener):
-    """Says, once, why the first run after an install is slow, and clears away what is outdated."""
-
-    announced = False
+    """Says why the first run after an install is slow, and notes which caches are about to grow."""
 
     def on_start(self, compiling: Any) -> None:
-        dispatcher = compiling.data["dispatcher"]
-        if dispatcher.__qualname__ not in _NAMES:
-            return
-        if not self.announced:
-            self.announced = True
-            logging.getLogger("tracker").warning(
-                "compiling lear-tracker for this processor, once; this takes some seconds"
-            )
-        if folder := dispatcher.stats.cache_path:
-            remove_stale(Path(folder), dispatcher.__module__.rpartition(".")[2], _NAMES)
+        if compiling.data["dispatcher"] in _caches:
+            _warn_once("compiling lear-tracker for this processor, once; this takes some seconds")
 
     def on_end(self, compiled: Any) -> None:
-        pass
+        if (dispatcher := compiled.data["dispatcher"]) in _caches:
+            _unsealed.add(dispatcher)
 
 
 event.register("numba:compile", _CompileListener())

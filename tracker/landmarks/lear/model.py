@@ -8,7 +8,6 @@ import numpy as np
 
 from tracker.face import Box, Evidence, Mode
 from tracker.geometry import transform
-from tracker.kernel import with_fixed_types
 from tracker.landmarks.crop import misalignment, place_on_box, place_on_points
 from tracker.landmarks.lear import evidence
 from tracker.landmarks.lear.engine import Crop, CropFit, Seed, read_engine, run_engine
@@ -53,7 +52,6 @@ class LearModel:
         self.descriptor = descriptor(file, 2 * poses, weights - 1)
         most = 2 * POINTS * self.engine.sampling.most_votes()  # an outlier is sought twice
         self._votes = np.empty((most, evidence.VOTE), np.float32)
-        self._run_engine = with_fixed_types(run_engine)
 
     def clone(self) -> Self:
         twin = copy.copy(self)
@@ -99,7 +97,7 @@ class LearModel:
         pixels, placement = picture.pixels, np.ascontiguousarray(placement, np.float32)
         appearance, whole = self.descriptor.describe(pixels, placement)
         crop = Crop(placement, pixels.shape[1], pixels.shape[0], float(picture.pixel_aspect))
-        found = self._run_engine(self.engine, appearance, whole, crop, seed, self._votes)
+        found = run_engine(self.engine, appearance, whole, crop, seed, self._votes)
         return Fit(
             found.points,
             found.confidence,
