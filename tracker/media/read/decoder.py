@@ -2,7 +2,6 @@
 
 import math
 import os
-import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -18,6 +17,7 @@ from tracker.media.frame import Frame
 from tracker.media.orientation import UPRIGHT
 from tracker.media.read.damage import DamageDetector, format_of
 from tracker.media.read.seek import SeekPoint
+from tracker.media.read.silence import silenced_warnings
 from tracker.media.read.timestamps import Timeline
 from tracker.media.yuv import orientation_of, upright_frame
 
@@ -35,10 +35,12 @@ TEXT_CODECS = ("ansi", "bintext", "xbin", "idf")
 UNTIMED_FORMATS = ("mjpeg", "mpjpeg", "_pipe")
 # FFmpeg's own decoders of these leave out the alpha of a WebM file.
 ALPHA_DECODERS = {"vp8": "libvpx", "vp9": "libvpx-vp9"}
-# PyAV 18 refuses a file whose tags are not UTF-8, unless told; 19 has no such argument.
-LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "replace"} if av.__version__ < "19" else {}
-# Each of our options is for some formats only, which PyAV 19 warns of.
-warnings.filterwarnings("ignore", "The demuxer did not use", module=r"tracker\.")
+
+
+def open_container(url: str, **arguments: Any) -> InputContainer:
+    """`av.open`, for reading. Each of our options is for some formats only, which PyAV warns of."""
+    with silenced_warnings():
+        return av.open(url, "r", **arguments)
 
 
 def open_file(
@@ -49,12 +51,10 @@ def open_file(
     `fps` is for a raw stream that does not tell its rate, and `options` are the decoders'.
     """
     try:
-        return av.open(
+        return open_container(
             f"file:{path.absolute()}",
-            "r",
             options=options,
             container_options=FILE_OPTIONS | {"framerate": str(fps)},
-            **LENIENT_TAGS,
         )
     except av.FFmpegError as error:
         raise MediaError(f"{path}: not a video, or one that was never finished") from error

@@ -6,7 +6,6 @@ with no error: it passes over damage in a JPEG, and keeps only the top byte of 1
 
 import re
 import struct
-import warnings
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -20,6 +19,7 @@ from PIL import ExifTags, Image, ImageFile, ImageSequence
 from tracker.errors import MediaError
 from tracker.media.depth import eight_bits
 from tracker.media.orientation import EXIF_ORIENTATIONS, UPRIGHT, Orientation, oriented
+from tracker.media.read.silence import silenced_warnings
 from tracker.picture import as_bgr, on_white
 
 MAX_PIXELS = 105_000_000  # "100-megapixel" sensors have up to 102 million
@@ -40,7 +40,7 @@ pillow_heif.register_heif_opener()
 def read_photo(path: Path) -> np.ndarray:
     """The picture as 8-bit BGR: upright, and on white where it is transparent."""
     try:
-        with warnings.catch_warnings(action="ignore"):
+        with silenced_warnings():  # of odd metadata, and of sizes that are within our limit
             image, orientation = _read(path)
     except MediaError as error:
         raise MediaError(f"{path}: {error}") from None
