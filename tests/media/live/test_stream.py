@@ -5,9 +5,12 @@ import contextlib
 import ssl
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
 
 import pytest
 import trustme
+from cryptography.hazmat.primitives import padding
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from tests.clips import scenes, write_clip
 from tracker import CameraError, open_camera
@@ -31,10 +34,11 @@ class Broadcast(ThreadingHTTPServer):
         self.url = f"{self.root}/live/a.m3u8"
         self.folder, self.segments_at = folder, ""
         self.published, self.ended, self.down = 3, False, False
-        self.requests = []
+        self.moved_to, self.key, self.is_open = "/live/a.m3u8", "", False
+        self.requests, self.logins = [], []
 
     def playlist(self):
-        lines = ["#EXTM3U", "#EXT-X-TARGETDURATION:1", "#EXT-X-MEDIA-SEQUENCE:0"]
+        lines = ["#EXTM3U", "#EXT-X-TARGETDURATION:1", "#EXT-X-MEDIA-SEQUENCE:0", self.key]
         lines += [f"#EXTINF:0.4,\n{self.segments_at}a{n}.ts" for n in range(self.published)]
         return "\n".join([*lines, "#EXT-X-ENDLIST\n" if self.ended else ""]).encode()
 
@@ -44,13 +48,14 @@ class Broadcast(ThreadingHTTPServer):
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        folder, _, name = self.path.rpartition("/")
+        folder, _, name = unquote(self.path).rpartition("/")
+        self.server.logins.append(self.headers["Authorization"])
         if self.server.down:
             self.answer(503)
-        elif self.headers["Authorization"] != LOGIN:
+        elif self.headers["Authorization"] != LOGIN and not self.server.is_open:
             self.answer(401, **{"WWW-Authenticate": 'Basic realm="camera"'})
         elif folder != "/live":
-            self.answer(302 if name == "moved" else 404, Location="/live/a.m3u8")
+            self.answer(302 if name == "moved" else 404, Location=self.server.moved_to)
         elif name == "a.m3u8":
             self.answer(200, self.server.playlist(), **{"Content-Type": "audio/mpegurl"})
         else:
@@ -140,11 +145,65 @@ def test_nothing_is_sent_to_a_server_with_a_bad_certificate(serve, scheme, autho
     assert server.requests
 
 
-@pytest.mark.parametrize(("authority", "cause"), [(UNKNOWN, "not trusted"), (None, "not served")])
-def test_the_segments_of_a_secure_playlist_are_secure_too(serve, authority, cause):
-    server, other = serve(TRUSTED), serve(authority)
-    server.segments_at = other.root.replace("ada:hunter%402@", "") + "/live/"
-    server.ended = True
+@pytest.fixture(params=["redirect", "segments"])
+def lead(request):
+    """Makes one server's playlist lead to another server, in either way that it can."""
+
+    def lead(server, other):
+        server.ended = other.ended = True
+        other.is_open = True
+        address = f"{other.root.replace('ada:hunter%402@', '')}/live/"
+        if request.param == "segments":
+            server.segments_at = address
+            return server.url
+        server.moved_to = f"{address}a.m3u8"
+        return f"{server.root}/moved"
+
+    return lead
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "cause"),
+    [
+        (TRUSTED, UNKNOWN, "not trusted"),
+        (None, UNKNOWN, "not trusted"),
+        (TRUSTED, None, "not served over HTTPS"),
+    ],
+    ids=["https to untrusted", "http to untrusted", "https to http"],
+)
+def test_nothing_is_fetched_from_an_unsafe_second_server(serve, lead, first, second, cause):
+    server, other = serve(first), serve(second)
     with pytest.raises(CameraError, match=cause):
+        open_camera(lead(server, other))
+    # FFmpeg follows a redirect to plain HTTP, but only to learn that a playlist is there.
+    allowed = [] if second else ["GET /live/a.m3u8 HTTP/1.1"]
+    assert other.requests in ([], allowed) and not any(other.logins)
+
+
+@pytest.mark.parametrize(("authority", "verify"), [(TRUSTED, True), (UNKNOWN, False)])
+def test_http_that_leads_to_https_plays(serve, lead, authority, verify):
+    server, other = serve(), serve(authority)
+    assert len(list(Stream(lead(server, other), verify).frames())) == 30
+    assert not any(other.logins)
+
+
+def test_a_playlist_cannot_name_a_local_file(serve, segments):
+    server = serve()
+    server.segments_at, server.ended = f"{segments.as_uri()}/", True
+    with pytest.raises(CameraError):
         open_camera(server.url)
-    assert not other.requests
+
+
+@pytest.mark.parametrize("authority", [None, TRUSTED], ids=["http", "https"])
+def test_encrypted_segments_with_odd_names_play(serve, segments, tmp_path, authority):
+    key = bytes(range(16))
+    (tmp_path / "key").write_bytes(key)
+    for number in range(3):
+        padder = padding.PKCS7(128).padder()
+        plain = padder.update((segments / f"a{number}.ts").read_bytes()) + padder.finalize()
+        cipher = Cipher(algorithms.AES(key), modes.CBC(number.to_bytes(16))).encryptor()
+        (tmp_path / f"é a{number}.ts").write_bytes(cipher.update(plain))
+    server = serve(authority)
+    server.folder, server.segments_at, server.ended = tmp_path, "é ", True
+    server.key = '#EXT-X-KEY:METHOD=AES-128,URI="key"'
+    assert len(list(Stream(server.url, verify=True).frames())) == 30

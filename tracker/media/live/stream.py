@@ -16,14 +16,15 @@ from av.container import InputContainer
 from tracker.errors import CameraError, MediaError
 from tracker.media.frame import Frame
 from tracker.media.live.feed import STALL, Source
-from tracker.media.live.tls import PlaylistFetcher, tls_options
-from tracker.media.read.decoder import DECODER_OPTIONS, LENIENT_TAGS, Decoder
+from tracker.media.live.hls import PlaylistFetcher
+from tracker.media.live.tls import tls_options
+from tracker.media.read.decoder import DECODER_OPTIONS, Decoder, open_container
 from tracker.urls import redacted
 
 OPTIONS = {
     "analyzeduration": "500000",  # FFmpeg would watch for 5 s before the first frame
     "rtsp_flags": "prefer_tcp",  # UDP loses parts of pictures, and firewalls stop it
-    # HLS: connections that are kept cannot be the fetcher's, and PyAV 19 aborts when one fails.
+    # HLS: connections that are kept cannot be the fetcher's, and PyAV aborts when one fails.
     "http_persistent": "0",
     "http_multiple": "0",
 }
@@ -74,7 +75,7 @@ class Stream(Source):
         return False
 
     def _connect(self) -> InputContainer:
-        if not self._url.lower().startswith("https:"):
+        if not self._url.lower().startswith(("http:", "https:")):
             return _open(self._url, tls_options(self._verify))
         others = ",".join(av.formats_available.difference(SEGMENTED))
         with suppress(av.ArgumentError):  # as FFmpeg refuses a playlist, before it follows it
@@ -118,8 +119,8 @@ class Stream(Source):
             return BROKEN
         if isinstance(error, av.HTTPUnauthorizedError | av.HTTPForbiddenError):
             return REFUSED
-        secure = self._url.lower().startswith(("https:", "rtsps:", "rtmps:"))
-        if secure and self._verify and getattr(error, "errno", None) == errno.EIO:
+        may_use_tls = self._url.lower().startswith(("http:", "https:", "rtsps:", "rtmps:"))
+        if may_use_tls and self._verify and getattr(error, "errno", None) == errno.EIO:
             return f"the host is unknown, or {UNTRUSTED}"  # FFmpeg has one code for both
         cause = f"HTTP error {error.code}" if isinstance(error, HTTPError) else None
         cause = cause or getattr(error, "strerror", None) or "no proper answer"
@@ -127,13 +128,11 @@ class Stream(Source):
 
 
 def _open(url: str, options: dict[str, str], **more: Any) -> InputContainer:
-    return av.open(
+    return open_container(
         url,
-        "r",
         options=DECODER_OPTIONS,
         container_options=OPTIONS | options,
         timeout=(2 * STALL, STALL),
-        **LENIENT_TAGS,
         **more,
     )
 
