@@ -1,9 +1,11 @@
 """Atomic writes: a file gets its name only once it is whole and on the disk."""
 
+import itertools
 import os
 import secrets
+import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -32,6 +34,18 @@ def atomic_write(target: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             unfinished.unlink()
+
+
+def keep_copies(files: Iterable[Path]) -> Path | None:
+    """Copy those of `files` that exist to a new folder `earlier-N` beside them, and return it."""
+    if not (existing := [file for file in files if file.is_file()]):
+        return None
+    folders = (existing[0].with_name(f"earlier-{number}") for number in itertools.count(1))
+    folder = next(folder for folder in folders if not os.path.lexists(folder))
+    for file in existing:
+        with atomic_write(folder / file.name) as unfinished:
+            shutil.copyfile(file, unfinished)
+    return folder
 
 
 def flush_to_disk(path: Path) -> None:

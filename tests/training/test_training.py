@@ -1,6 +1,9 @@
 """`lear train`, on a few warped copies of the portrait."""
 
+import shutil
 from importlib.util import find_spec
+from pathlib import Path
+from unittest import mock
 
 import cv2
 import numpy as np
@@ -10,7 +13,8 @@ from typer.testing import CliRunner
 from tracker import InputError, Landmarker, head_pose
 from tracker.cli.main import app
 from tracker.markup import LOWER_LIP, RIGHT_MOUTH_CORNER, UPPER_LIP, lid_opening, lip_opening
-from tracker.model_file import read_model_file
+from tracker.model_file import locate, read_model_file
+from tracker.training import job
 from tracker.training.data.labels import read_boxes
 from tracker.training.data.views import CANVAS, View, in_crop
 from tracker.training.evaluation.metrics import point_errors
@@ -134,3 +138,35 @@ def test_options_that_do_not_go_together_are_refused(options, words):
     result = train("faces", *options.split())
     assert result.exit_code == 2
     assert words in " ".join(result.output.replace("│", " ").split())
+
+
+@pytest.mark.parametrize("options", ["--model ferns", "--model detector", "--from default"])
+def test_a_model_in_the_way_is_refused_before_any_data_is_read(tmp_path, options):
+    (out := tmp_path / "mine.npz").write_bytes(b"mine")
+    with pytest.raises(InputError, match=r"will not overwrite .*mine\.npz"):
+        train(tmp_path / "absent", *options.split(), "-o", out)
+    assert list(tmp_path.iterdir()) == [out] and out.read_bytes() == b"mine"
+
+
+@pytest.fixture
+def quick_trainer(monkeypatch):
+    """Training gives the shipped ferns at once, after calling this mock."""
+    trainer = mock.Mock(return_value=read_model_file(locate("ferns")))
+    monkeypatch.setattr(job, "_trained", trainer)
+    monkeypatch.setattr(job, "learn_score", lambda file, *_: file)
+    return trainer
+
+
+def test_a_model_that_is_improved_in_place_is_kept(labelled, tmp_path, quick_trainer):
+    out = Path(shutil.copy(locate("default"), tmp_path / "mine.npz"))
+    result = train(labelled, "--model", "score", "--from", out, "-o", out)
+    assert "will be kept" in result.output.splitlines()[0]
+    assert (tmp_path / "earlier-1/mine.npz").read_bytes() == locate("default").read_bytes()
+    assert read_model_file(out).method == quick_trainer.return_value.method
+
+
+def test_a_model_that_appears_during_training_is_kept(labelled, tmp_path, quick_trainer):
+    out = tmp_path / "mine.npz"
+    quick_trainer.side_effect = lambda *_: out.write_bytes(b"another run's") and mock.DEFAULT
+    assert "Earlier model kept" in train(labelled, "--model", "ferns", "-o", out).output
+    assert (tmp_path / "earlier-1/mine.npz").read_bytes() == b"another run's"

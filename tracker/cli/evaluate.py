@@ -1,11 +1,14 @@
 """`lear evaluate`"""
 
 import json
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from tracker.atomic import keep_copies
+from tracker.cli.paths import say_kept
 from tracker.errors import MediaError
 from tracker.shipped import MODEL_HELP
 from tracker.text import counted, printable
@@ -25,10 +28,13 @@ def evaluate(
     from tracker.landmarker import Landmarker
     from tracker.training.data.datasets import read_dataset
     from tracker.training.evaluation.metrics import FAILURE, NORMALISER, summarise
-    from tracker.training.evaluation.plots import write_plots
+    from tracker.training.evaluation.plots import PLOTS, write_plots
     from tracker.training.evaluation.scoring import Evaluation
     from tracker.training.run import Run
 
+    table, plots = out / "evaluation.json", [out / name for name in PLOTS]
+    if not os.path.lexists(table) and (taken := next(filter(os.path.lexists, plots), None)):
+        raise MediaError(f"will not overwrite {taken}, made elsewhere; use another folder")
     samples = read_dataset(data)
     evaluation = Evaluation.of(Landmarker(model, details=False), samples, Run(seed))
     typer.echo(f"{counted(len(samples), 'face')}. NME is in % of the {NORMALISER}.")
@@ -42,8 +48,10 @@ def evaluate(
 
     figures = {"model": model, "seed": seed, **evaluation.figures()}
     try:
+        if kept := keep_copies([table, *plots]):
+            say_kept([kept])
         out.mkdir(parents=True, exist_ok=True)
-        (out / "evaluation.json").write_text(json.dumps(figures, indent=1) + "\n")
+        table.write_text(json.dumps(figures, indent=1) + "\n")
         write_plots(evaluation, out)
     except OSError as error:
         raise MediaError(f"{out}: cannot write there: {error.strerror or error}") from error

@@ -16,7 +16,7 @@ def train(
             "For `detector`, also CSV files of boxes."
         ),
     ],
-    out: Annotated[Path, typer.Option("--out", "-o", help="The model file to write.")] = Path(
+    out: Annotated[Path, typer.Option("--out", "-o", help="The new model file.")] = Path(
         "model.npz"
     ),
     model: Annotated[

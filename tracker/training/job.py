@@ -1,5 +1,6 @@
 """One `lear train`: read the data, train, write the model, and report on the held-out faces."""
 
+import os
 import shutil
 import zlib
 from collections.abc import Iterator, Sequence
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
+from tracker.atomic import keep_copies
 from tracker.detection.loading import DEFAULT_FILE, load_detector
 from tracker.errors import InputError, MediaError
 from tracker.install import require_extra
@@ -62,6 +64,7 @@ class Job:
 
 
 def train_to_file(job: Job, run: Run) -> None:
+    _check_out(job, run)
     if job.kind == "detector":
         _train_detector(job, run)
         return
@@ -89,8 +92,26 @@ def train_to_file(job: Job, run: Run) -> None:
             with threadpool_limits(1):
                 file = learn_score(file, sources, photos, finder, replace(run, effort=effort))
         before = f" Before: {_validated(job.start, sources, run)}." if job.start else ""
-        file.write(job.out)
+        _write(file, job.out, run)
     run.say(f"Wrote {job.out}. Validation {_validated(job.out, sources, run)}.{before}")
+
+
+def _check_out(job: Job, run: Run) -> None:
+    """A file in the way is refused, unless it is the model that this run is asked to improve."""
+    if not os.path.lexists(job.out):
+        return
+    if job.out.is_dir():
+        raise InputError(f"{job.out} is a folder: --out names the model file")
+    if not (job.start and job.out.resolve() == Path(job.start).resolve()):
+        raise InputError(f"will not overwrite {job.out}; move it, or give --out another name")
+    run.say(f"The new model will take the name {job.out}, and a copy of this one will be kept.")
+
+
+def _write(model: ModelFile, out: Path, run: Run) -> None:
+    """Whatever has that name by now is kept, such as the model of a run that ended sooner."""
+    if folder := keep_copies([out]):
+        run.say(f"Earlier model kept: {folder / out.name}")
+    model.write(out)
 
 
 def _trained(kind: str, start: ModelFile | None, sources: Sources, run: Run) -> ModelFile:
@@ -149,7 +170,7 @@ def _train_detector(job: Job, run: Run) -> None:
     labels = [(photo.picture.name, photo.boxes.tolist()) for photos in sets for photo in photos]
     with checkpointed(run, job.out, (), (job.landmarks, job.start, *pictures, *labels)) as run:
         run.say(f"Training a detector on {len(labels)} photos, of which 8% are held out.")
-        train_detector(sets, pictures, aligner, run, first).write(job.out)
+        _write(train_detector(sets, pictures, aligner, run, first), job.out, run)
     run.say(f"Wrote {job.out}.")
 
 
@@ -158,8 +179,6 @@ def checkpointed(
     run: Run, out: Path, samples: Sequence[Sample], settings: object = ()
 ) -> Iterator[Run]:
     """`run` with checkpoints beside `out`. They are deleted once the block has ended well."""
-    if out.is_dir():
-        raise InputError(f"{out} is a folder: --out names the model file")
     checkpoints = out.with_name(out.name + ".checkpoints")
     try:
         checkpoints.mkdir(parents=True, exist_ok=True)

@@ -80,3 +80,14 @@ def test_evaluate_writes_figures_and_plots(labelled):
 def test_evaluate_names_a_folder_that_it_cannot_write(labelled):
     with pytest.raises(MediaError, match=r"right\.png: cannot write"):
         evaluate(labelled, "-o", labelled / "right.png")
+
+
+def test_evaluate_keeps_an_earlier_evaluation_and_refuses_other_files(labelled):
+    out = labelled / "out"
+    out.mkdir()
+    (out / "faces.png").write_bytes(b"mine")
+    with pytest.raises(MediaError, match=r"will not overwrite .*faces\.png"):
+        evaluate(labelled, "-o", out)
+    (out / "evaluation.json").write_text("{}")
+    assert "earlier-1" in evaluate(labelled, "-o", out).output
+    assert [file.read_bytes() for file in sorted(out.glob("earlier-1/*"))] == [b"{}", b"mine"]

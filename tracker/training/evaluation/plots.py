@@ -14,16 +14,17 @@ from tracker.text import printable
 from tracker.training.evaluation.metrics import FAILURE, NORMALISER, summarise
 from tracker.training.evaluation.scoring import Evaluation
 
+PLOTS = ("ced.png", "calibration.png", "faces.png")
 SHOWN = 6
 
 
 def write_plots(evaluation: Evaluation, folder: Path) -> None:
-    for name, plot in (("ced", _ced), ("calibration", _calibration), ("faces", _sheet)):
+    for name, plot in zip(PLOTS, (_ced, _calibration, _sheet), strict=True):
         figure = Figure((6, 4.5), dpi=130, layout="constrained")
         plot(figure, evaluation)
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph")  # a file's name in a script the font lacks
-            figure.savefig(folder / f"{name}.png")
+            figure.savefig(folder / name)
 
 
 def _ced(figure: Figure, evaluation: Evaluation) -> None:
