@@ -29,7 +29,14 @@ def inputs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("inputs")
     labelled = ["my-faces/anna.jpg", "my-faces/ben.jpg", "my-test-faces/cleo.jpg"]
     frames = [f"frames/frame_{number:04}.png" for number in range(3)]
-    for name in ("photo.jpg", "photos/a.jpg", "my-photos/a.jpg", *labelled, *frames):
+    for name in (
+        "photo.jpg",
+        "photos/a.jpg",
+        "test-photos/b.jpg",
+        "my-photos/a.jpg",
+        *labelled,
+        *frames,
+    ):
         (folder / name).parent.mkdir(exist_ok=True)
         cv2.imwrite(str(folder / name), SCENE)
     (face,) = tracker.Landmarker().detect(SCENE)

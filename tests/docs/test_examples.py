@@ -66,6 +66,8 @@ def run_command(words):
             pass
         case ["python", "-m", name, *arguments]:
             run_module(name, arguments)
+        case ["pip", "install", "torch", "--index-url", _]:
+            pass
         case ["pip", "install", *_, target]:
             extras = re.fullmatch(r"\.(?:\[(.+)\])?", target)[1]
             assert not extras or set(extras.split(",")) <= set(PROJECT["optional-dependencies"])

@@ -150,10 +150,14 @@ class ParquetWriter(Table):
         self._writer.write_table(pa.table(columns, NAMES).cast(self._writer.schema))
 
 
-class PtsWriter:
-    """One iBUG `.pts` file a face, with coordinates from 1 as that format has them."""
+def pts_text(points: np.ndarray) -> str:
+    """An iBUG `.pts` file, with coordinates from 1 as that format has them."""
+    rows = "%.3f %.3f\n" * POINTS % tuple((points + 1).ravel().tolist())
+    return f"version: 1\nn_points: {POINTS}\n{{\n{rows}}}\n"
 
-    _TEXT = f"version: 1\nn_points: {POINTS}\n{{\n" + "%.3f %.3f\n" * POINTS + "}\n"
+
+class PtsWriter:
+    """One `.pts` file a face."""
 
     def __init__(self, path_of: Callable[[str], Path], name: str, photo: bool) -> None:
         """`path_of` takes a file's name in the folder of results, and says where to write it."""
@@ -167,7 +171,7 @@ class PtsWriter:
                 stem = f"{self._name}_pts/frame_{frame.index + 1:06d}_face_{face.id}"
             else:
                 stem = f"{self._name}.face_{face.id}" if face.id else self._name
-            text = self._TEXT % tuple((face.points + 1).ravel().tolist())
+            text = pts_text(face.points)
             self._path_of(f"{stem}.pts").write_text(text, encoding="ascii", newline="")
 
     def close(self) -> None:
