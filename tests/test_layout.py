@@ -17,7 +17,9 @@ def imports():
             if isinstance(node, ast.Import | ast.ImportFrom):
                 prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
                 paths = [(prefix + alias.name).split(".") for alias in node.names]
-                found[importer] |= {path[1] for path in paths if path[0] == "tracker"} - {importer}
+                found[importer] |= {
+                    path[1] for path in paths if path[:-1] and path[0] == "tracker"
+                } - {importer}
     return found
 
 

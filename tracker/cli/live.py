@@ -1,7 +1,6 @@
 """`lear live`"""
 
 import logging
-import os
 import re
 from enum import StrEnum
 from pathlib import Path
@@ -90,8 +89,6 @@ def live(
     ] = Path(),
 ) -> None:
     """Track a camera, a stream, or a file played in real time."""
-    # Or Windows takes long to open some cameras.
-    os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
     wanted = _size(size)
     if list_cameras:
         return _list_cameras(wanted, fps)

@@ -30,7 +30,7 @@ class _Commands(TyperGroup):
         try:
             return super().invoke(ctx)
         except Exception as error:
-            if hasattr(error, "message"):  # its class differs between Typer's releases
+            if hasattr(error, "message"):  # Typer does not export the errors' base class
                 error.message = without_credentials(error.message)
             raise
 
@@ -76,6 +76,10 @@ def _exit_on_termination() -> None:
 
 
 def main() -> None:
+    if getattr(sys, "frozen", False):  # a frozen program's workers start by running it again
+        import multiprocessing
+
+        multiprocessing.freeze_support()
     # Ten lines on a missing camera or an odd picture would bury ours.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     atexit.register(gc.freeze)  # sweeping the libraries' objects at exit takes a fifth of a second
