@@ -45,11 +45,11 @@ def write_clip(
     quality = {"crf": "14"} if codec in ("libx264", "libvpx-vp9") else {"qmax": "3"}
     with av.open(f"file:{path}", "w", options=muxer or {}) as output:
         stream = output.add_stream(codec, RATE, quality | (options or {}))
-        stream.height, stream.width = images[0].shape[:2]
-        stream.pix_fmt = pix_fmt
-        stream.thread_type = "FRAME"
+        encoder = stream.codec_context
+        encoder.height, encoder.width = images[0].shape[:2]
+        encoder.pix_fmt, encoder.thread_type = pix_fmt, "FRAME"
         if times is not None:
-            stream.codec_context.time_base = TICK
+            encoder.time_base = TICK
         prepare(stream)
         seconds = max(len(images) / RATE, times[-1] if times else 0)
         packets = _beep(output, sound, beep, seconds + 1) if sound else []

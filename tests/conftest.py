@@ -10,7 +10,7 @@ import pytest
 from hypothesis import settings
 from matplotlib import cbook
 
-pytest_plugins = ["tests.live_fixtures"]
+pytest_plugins = ["tests.last_skipped", "tests.live_fixtures"]
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")

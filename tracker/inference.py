@@ -9,7 +9,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import numpy as np
 import onnxruntime
 
-onnxruntime.disable_telemetry_events()  # its older builds for Windows ignore the variable
+onnxruntime.disable_telemetry_events()  # for Windows' own event tracing
 
 
 def open_session(graph: bytes) -> onnxruntime.InferenceSession:

@@ -20,7 +20,6 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, windows-latest, macos-latest]
-        python: ["3.11", "3.14"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     defaults:
@@ -29,11 +28,11 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
-          fetch-depth: 0 # some tests read the first release
+          fetch-depth: 0 # some tests read earlier releases
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: ${{ matrix.python }}
+          python-version-file: .python-version
           cache: pip
       - name: Install OpenCV's libraries, and the tools without which some tests skip
         if: runner.os == 'Linux'
@@ -56,7 +55,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version-file: .python-version
       - run: sudo apt-get update -qq && sudo apt-get install -y -qq libgl1 libglib2.0-0
       - run: python -m pip install ".[test,lint,train]"
       - run: ruff check . && ruff format --check .

@@ -34,14 +34,14 @@ def beep_time(path):
 )
 def test_the_overlay_is_plain_h264_and_looks_as_draw_does(tmp_path, codec, pix_fmt, matrix):
     def tag(stream):
-        stream.colorspace = matrix
+        stream.codec_context.colorspace = matrix
 
     colourful = [SCENE[:, :, ::-1]] * 3
     source = write_clip(tmp_path / "a.mov", colourful, codec, pix_fmt=pix_fmt, prepare=tag)
     target = overlay_of(source)
     with av.open(target) as container:
         stream = container.streams.video[0]
-        assert (stream.codec_context.name, stream.pix_fmt) == ("h264", "yuv420p")
+        assert (stream.codec_context.name, stream.codec_context.pix_fmt) == ("h264", "yuv420p")
     plain, drawn = next(open_video(source)).image, next(open_video(target)).image
     expected = draw(plain, [made_up_face()], fps=RATE)
     assert difference(drawn, expected) < min(6, 0.6 * difference(drawn, plain))

@@ -2,7 +2,6 @@
 
 import multiprocessing
 import signal
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -13,9 +12,6 @@ from tracker.batch.request import Job, Outcome, Request
 from tracker.batch.results import tidy_up
 from tracker.errors import LearError
 
-# Before Python 3.13, Windows cannot wait for more pipes at once.
-MOST_WORKERS = 60 if sys.platform == "win32" else sys.maxsize
-
 
 def run_locally(
     jobs: Sequence[Job], request: Request, count: int, progress: Callable[[Job, float], None]
@@ -25,9 +21,7 @@ def run_locally(
     workers: list[_Worker] = []
     try:
         while waiting or any(worker.job for worker in workers):
-            while waiting and sum(bool(worker.job) for worker in workers) < min(
-                count, MOST_WORKERS
-            ):
+            while waiting and sum(bool(worker.job) for worker in workers) < count:
                 if all(worker.job for worker in workers):
                     workers.append(_Worker(request))
                 next(worker for worker in workers if not worker.job).give(waiting.popleft())

@@ -138,7 +138,7 @@ def _classifier(cases: Sequence[Case]) -> np.ndarray:
     descriptors = np.concatenate([case.descriptors for case in cases])
     outcomes = [case.is_right for case in cases for _ in case.descriptors]
     mean, deviation = descriptors.mean(axis=0), descriptors.std(axis=0) + 1e-3
-    fitted = LogisticRegression(C=0.1, max_iter=1000).fit(
+    fitted = LogisticRegression(alpha=10, max_iter=1000).fit(
         (descriptors - mean) / deviation, outcomes
     )
     weights = fitted.coef_[0] / deviation

@@ -111,7 +111,7 @@ def taught_labels(examples: Sequence[Example]) -> np.ndarray:
         truth = presumed[:, LEARNT.index(shape)]
         known = learning & np.isfinite(truth)
         boost = max(LEAST_SHARE / np.average(truth[known], weights=weights[known]), 1.0)
-        logistic = LogisticRegression(C=0.03, class_weight={0: 1, 1: boost}, max_iter=300)
+        logistic = LogisticRegression(alpha=1 / 0.03, class_weight={0: 1, 1: boost}, max_iter=300)
         regression = make_pipeline(StandardScaler(), logistic)
         regression.fit(
             np.concatenate(cues[known]),

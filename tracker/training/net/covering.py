@@ -91,7 +91,7 @@ def _uncovered(tokens: np.ndarray, shapes: np.ndarray, rng: np.random.Generator)
     some = rng.permutation(len(tokens))[:PROBED]
     inside, beside = map(np.stack, zip(*map(_regions, shapes[some]), strict=True))
     known = (inside | beside) & (rng.random(inside.shape) < 0.5)
-    probe = LogisticRegression(C=0.001, max_iter=300)
+    probe = LogisticRegression(alpha=1000, max_iter=300)
     probe.fit(tokens[some][known].astype(np.float32), inside[known])
     weights = probe.coef_[0].astype(np.float32)
     likeness = np.stack(
@@ -112,7 +112,7 @@ def _without_sunglasses(tokens: np.ndarray, shapes: np.ndarray, light: np.ndarra
         [_at(cells, shape[EYES]).mean(axis=0) for cells, shape in zip(tokens, shapes, strict=True)]
     )
     clear = (light < DARK) | (light > np.quantile(light, 0.15))
-    probe = LogisticRegression(C=0.003, class_weight={False: 3}, max_iter=300)
+    probe = LogisticRegression(alpha=1 / 0.003, class_weight={False: 3}, max_iter=300)
     probe.fit(eyes[clear], light[clear] >= DARK)
     return expit(2 * probe.decision_function(eyes))
 
