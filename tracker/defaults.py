@@ -5,3 +5,4 @@ DEFAULT_RATE = 30.0
 DEFAULT_SIZE = (1280, 720)
 """What cameras are asked for."""
 OPENTRACK_PORT, VMC_PORT = 4242, 39539
+REPORT = "report.html"

@@ -73,7 +73,6 @@ def test_a_summary_gathers_the_pictures_of_several_commands_but_none_of_other_id
     lear("summarise", out)
     assert len(pictures(out / "report.html")) == 8
     lear("track", study / "a.mp4", "-o", out, "--no-overlay", "--max-faces", 1)
-    lear("summarise", out)
     assert len(pictures(out / "report.html")) == 4
 
 

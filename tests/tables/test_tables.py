@@ -98,6 +98,8 @@ def test_pts_files_count_from_one(tmp_path):
         lambda text: f"Séance 1\n\n{text},,,\n".encode("cp1252"),
         lambda text: "".join(f'"a, b",{line}\n' for line in text.splitlines()).encode(),
         lambda text: re.sub(r"(-?\d+)\.(\d+)", r'"\1,\2"', text).encode(),
+        lambda text: text.swapcase().encode(),
+        lambda text: text.replace("_", " ").title().encode(),
     ],
     ids=[
         "openface",
@@ -109,6 +111,8 @@ def test_pts_files_count_from_one(tmp_path):
         "titled",
         "noted",
         "quoted",
+        "swapped",
+        "words",
     ],
 )
 def test_a_csv_saved_again_reads_the_same(saved, resaved):

@@ -11,12 +11,12 @@ from tracker.batch.names import NameTables
 from tracker.batch.provenance import Provenance, absolute, build
 from tracker.batch.request import Job, Outcome, job_of_file
 from tracker.batch.results import claim
-from tracker.batch.saved import Saved, saved_at
+from tracker.batch.saved import Saved, saved_at, saved_under
+from tracker.defaults import REPORT
 from tracker.report.page import Entry, write_report
 from tracker.report.reading import Section, errors_in, sections_with_pictures
 from tracker.text import printable
 
-FILE = "report.html"
 PARTLY_READ = "it was only partly read when it was tracked"
 # Release 0.1.0 listed its reports in no manifest.
 UNLISTED_START = (
@@ -94,6 +94,23 @@ def republish_report(entries: Sequence[Entry], path: Path) -> list[Path]:
     return publish_report(shown, problems, path)
 
 
+def refresh_report(outcomes: Sequence[Outcome], folder: Path) -> list[Path]:
+    """Write the folder's report again if it shows a table that has just been replaced.
+
+    Otherwise the user would name people by the thumbnails of their old ids.
+    """
+    page = folder / REPORT
+    if not (report := Manifest(_job(page)).owners().get(REPORT)):
+        return []
+    shown, current = set(report.covers), sections_with_pictures(page)
+    tracked = (saved_at(outcome.job.table) for outcome in outcomes if outcome.frames)
+    if not any(saved.input(folder) in shown and saved.key not in current for saved in tracked):
+        return []
+    found = (saved for saved in saved_under(folder, []) if saved.input(folder) in shown)
+    tables = NameTables()
+    return republish_report([entry_of(saved, folder, tables.of(saved)) for saved in found], page)
+
+
 def _with_pictures(entry: Entry, reports: _Reports) -> Entry:
     if not entry.table or (isinstance(entry.digest, Path) and entry.digest.exists()):
         return entry
@@ -102,10 +119,10 @@ def _with_pictures(entry: Entry, reports: _Reports) -> Entry:
 
 def _sections_in(folder: Path) -> dict[str, Section]:
     """Also in earlier reports, which may show inputs that the latest does not."""
-    page = folder / FILE
+    page = folder / REPORT
     if not Manifest(_job(page)).outputs:
         return {}
-    pages = [*folder.glob(f"earlier-*/{FILE}"), page]
+    pages = [*folder.glob(f"earlier-*/{REPORT}"), page]
     return {key: found for each in pages for key, found in sections_with_pictures(each).items()}
 
 

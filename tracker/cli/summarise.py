@@ -7,6 +7,7 @@ import typer
 
 from tracker.cli.paths import local, out_folder, say_kept
 from tracker.cli.streams import complain
+from tracker.defaults import REPORT
 from tracker.text import counted, printable
 
 
@@ -25,7 +26,7 @@ def summarise(
     ] = None,
 ) -> None:
     """Sum up each person in saved results: time seen, blinks, smiles, nods and looks."""
-    from tracker.batch.report import FILE, is_our_report, republish_report
+    from tracker.batch.report import is_our_report, republish_report
     from tracker.batch.summary import publish_summary
 
     done = publish_summary(folder, out or folder)
@@ -36,7 +37,7 @@ def summarise(
     for path in done.files:
         typer.echo(f"{path.stem.capitalize()}: {printable(str(path))}")
     say_kept(done.kept)
-    page = (out or folder) / FILE
+    page = (out or folder) / REPORT
     if done.entries and (is_our_report(page) if report is None else report):
         say_kept(set(republish_report(done.entries, page)) - set(done.kept))
         typer.echo(f"Report: {printable(str(page))}")

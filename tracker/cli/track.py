@@ -14,7 +14,7 @@ from tracker.cli.options import RATES, with_settings
 from tracker.cli.paths import out_folder, say_kept
 from tracker.cli.streams import complain, results_stream
 from tracker.crops.parts import LARGEST, PARTS, SMALLEST
-from tracker.defaults import DEFAULT_RATE
+from tracker.defaults import DEFAULT_RATE, REPORT
 from tracker.install import require_extra
 from tracker.pipeline.settings import Settings
 from tracker.text import clock, counted, printable
@@ -102,13 +102,8 @@ def track(
         outcomes = _to_standard_output(planned, request)
     else:
         outcomes = _to_folder(planned, request, jobs, scheduler, out)
-    if report:
-        from tracker.batch.report import FILE, entries_of, publish_report
-
-        page = out / FILE
-        said = {place for outcome in outcomes for place in outcome.kept}
-        say_kept(set(publish_report(entries_of(outcomes, out), problems, page)) - said)
-        typer.echo(f"Report: {printable(str(page))}")
+        if report or (out / REPORT).exists():
+            _to_report(outcomes, problems, out, report)
     if problems or any(outcome.error for outcome in outcomes):
         raise typer.Exit(1)
 
@@ -168,6 +163,17 @@ def _to_folder(
     if any(outcome.has_results for outcome in outcomes):
         typer.echo(f"Results: {printable(str(out))}")
     return outcomes
+
+
+def _to_report(outcomes: list[Outcome], problems: list[str], out: Path, asked: bool) -> None:
+    from tracker.batch.report import entries_of, publish_report, refresh_report
+
+    said = {place for outcome in outcomes for place in outcome.kept}
+    if asked:
+        say_kept(set(publish_report(entries_of(outcomes, out), problems, out / REPORT)) - said)
+        typer.echo(f"Report: {printable(str(out / REPORT))}")
+    else:
+        say_kept(set(refresh_report(outcomes, out)) - said)
 
 
 def _summary(outcomes: Sequence[Outcome], seconds: float) -> str:

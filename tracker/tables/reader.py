@@ -68,15 +68,28 @@ def _numbers(sheet: Sheet, places: dict[str, int]) -> Iterator[tuple[int, list[f
 
 
 def _standard_names(names: list[str]) -> list[str]:
-    """The names in our own case. Case alone tells `x_0`, in pixels, from `X_0`, in millimetres."""
-    names = ["_".join(name.split()) for name in names]
-    header = "".join(names)
-    case_is_lost = header.isupper() or header.islower()  # then pixels are known by coming first
+    """The names as we spell them. Case alone tells `x_0`, in pixels, from `X_0`, in millimetres.
+
+    If the header has been restyled, the pixels are known by coming first.
+    """
     spellings = defaultdict(list)
     for name in NAMES:
-        if case_is_lost or name.lower() not in NEEDED:
-            spellings[name.lower()].append(name)
-    return [spellings[name.lower()].pop(0) if spellings[name.lower()] else name for name in names]
+        spellings[_letters(name)].append(name)
+    kept = [[name] == found for name in names if len(found := spellings[_letters(name)]) == 1]
+    header = "".join(names)
+    restyled = header.isupper() or header.islower() or 2 * sum(kept) < len(kept)
+    standard = []
+    for name in names:
+        choices = spellings[_letters(name)]
+        if restyled and len(choices) > 1:
+            standard.append(choices.pop(0))
+        else:
+            standard.append(choices[0] if len(choices) == 1 else name)
+    return standard
+
+
+def _letters(name: str) -> str:
+    return "".join(name.lower().replace("_", " ").split())
 
 
 def _completed(row: np.ndarray) -> np.ndarray:

@@ -153,7 +153,8 @@ def _read_pts_files(labels: Sequence[Path], neighbours: Iterable[Path]) -> Itera
             yield Sample(picture, read_pts(file), None if picture == source else source)
         else:
             raise InputError(
-                f"{file}: its picture is missing: no {file.stem}.jpg, .png or the like"
+                f"{file}: its picture is missing: no {file.stem}.jpg, .png or the like; "
+                "a draft that leaves its folder of results needs its picture beside it"
             )
 
 

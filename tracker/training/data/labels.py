@@ -134,6 +134,8 @@ def _boxed_face(
     sheet: Sheet, row: Row, texts: Mapping[str, int], numbers: Mapping[str, int], folder: Path
 ) -> BoxedFace | None:
     left, top, right, bottom, *invalid = sheet.numbers(row, numbers)
+    if np.isnan([left, top, right, bottom]).any():
+        raise InputError(f"line {row.line}: the box lacks one of left, top, right and bottom")
     if left == right or top == bottom:
         return None  # WIDER FACE has boxes of no area
     box = checked_box((left, top, right, bottom), f"line {row.line}: the box")
