@@ -1,19 +1,22 @@
-"""`lear summarise`: blinks, nods and smiles against what is known, and its cost."""
+"""`lear summarise`: blinks and gestures against what is known, spoilt recordings, and its cost."""
 
 import os
 import shutil
 import sys
 import tempfile
+import time
 import tomllib
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from benchmarks.common import options, report_sets, table
+from benchmarks import spoilers
+from benchmarks.common import clip, options, report_sets, table
 from benchmarks.files import cost
-from tracker import Summary, Tracker, summarise, track_file
+from tracker import Event, EventDetector, Summary, Tracker, summarise, track_file
 from tracker.media.frame import ArrayFrame
 from tracker.pipeline.loop import run
 from tracker.tables.tracks import tracks_of
@@ -69,22 +72,20 @@ def known_path(shaking: bool) -> tuple[np.ndarray, list[float]]:
     return np.array(angles), middles
 
 
-def acted(head: Head, view, angles: np.ndarray, shaking: bool, tracker: Tracker) -> Summary:
-    """Track and summarise a photo that is turned in 3D, under sensor noise."""
-    rng, rows = np.random.default_rng(0), Table()
+def acted(head: Head, view, angles: np.ndarray, shaking: bool) -> list[np.ndarray]:
+    """A photo that is turned in 3D."""
+    pictures = {}
+    for angle in set(angles.round(1)):
+        picture = head.turned(view, *((angle, 0) if shaking else (0, angle)), view.picture).picture
+        pictures[angle] = cv2.cvtColor(picture, cv2.COLOR_GRAY2BGR)
+    return [pictures[angle] for angle in angles.round(1)]
 
-    def frames() -> Iterator[ArrayFrame]:
-        pictures = {}
-        for index, angle in enumerate(angles.round(1)):
-            if angle not in pictures:
-                turn = (angle, 0) if shaking else (0, angle)
-                pictures[angle] = head.turned(view, *turn, view.picture).picture
-            noisy = (pictures[angle] + rng.normal(0, 3, view.picture.shape)).clip(0, 255)
-            image = cv2.cvtColor(noisy.astype(np.uint8), cv2.COLOR_GRAY2BGR)
-            yield ArrayFrame(index, index / RATE, image)
 
+def summary_of(images: Iterable[np.ndarray], tracker: Tracker) -> Summary:
+    """Under sensor noise."""
+    frames = (ArrayFrame(n, n / RATE, image) for n, image in enumerate(spoilers.noisy(images)))
     tracker.reset()
-    run(track_ahead(tracker, frames()), [rows])
+    run(track_ahead(tracker, frames), [rows := Table()])
     return summarise(tracks_of(rows.take()))
 
 
@@ -92,23 +93,27 @@ def gestures(data: Path) -> None:
     tracker = Tracker(max_faces=1)
     views = [view_of(face.image(), face.points) for face in report_sets(data)["common"][::20]]
     heads = [(head, view) for view in views if abs((head := Head(view.points)).yaw) < 25][:FACES]
+    cameras = {"steady": {}, "bobbing": {"x": 6, "y": 12, "roll": 2}}
 
-    def row(kind: str) -> tuple:
-        angles, middles = known_path(kind == "shake")
-        hits = events = 0
-        for head, view in heads:
-            summary = acted(head, view, angles, kind == "shake", tracker)
-            found = [event for event in summary.events if event.event in ("nod", "shake")]
-            right = [event for event in found if event.event == kind]
-            spans = [(event.start, event.end) for event in right]
-            # An event that covers two gestures is one hit.
-            hits += len(
-                {next((m for m in middles if a <= m <= b), None) for a, b in spans} - {None}
-            )
-            events += len(found)
-        return kind, len(heads) * len(middles), hits, events - hits
+    def rows() -> Iterator[tuple]:
+        for kind in ("nod", "shake"):
+            angles, middles = known_path(kind == "shake")
+            hits, events = Counter(), Counter()
+            for head, view in heads:
+                images = acted(head, view, angles, kind == "shake")
+                for camera, swings in cameras.items():
+                    summary = summary_of(spoilers.bobbing(images, **swings), tracker)
+                    found = [event for event in summary.events if event.event in ("nod", "shake")]
+                    spans = [(event.start, event.end) for event in found if event.event == kind]
+                    # An event that covers two gestures is one hit.
+                    met = {next((m for m in middles if a <= m <= b), None) for a, b in spans}
+                    hits[camera] += len(met - {None})
+                    events[camera] += len(found)
+            for camera in cameras:
+                made = len(heads) * len(middles)
+                yield f"{kind}, {camera} camera", made, hits[camera], events[camera] - hits[camera]
 
-    table(("On a known path", "Made", "Found", "False"), map(row, ("nod", "shake")))
+    table(("On a known path", "Made", "Found", "False"), rows())
 
 
 def still(data: Path) -> None:
@@ -120,10 +125,87 @@ def still(data: Path) -> None:
     table(("Clip", "Id", "Seconds", "Nods", "Seconds smiling"), rows())
 
 
+def spoilt(data: Path) -> None:
+    shots = [
+        cv2.resize(i, (320, 300), None, 0, 0, cv2.INTER_AREA) for i, _ in clip(data, "blinks.mp4")
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "clip.mp4")
+        points = track_file(spoilers.encoded(shots, file)).points
+        versions = {
+            "As it is": shots,
+            "Frozen for 10 s": spoilers.frozen(shots, 220, 300),
+            "Frozen for half of each second": spoilers.choppy(shots, 30, 14),
+            "15 new frames in 30": spoilers.resampled(shots, 1 / 2),
+            "10 new frames in 30": spoilers.resampled(shots, 1 / 3),
+            "Light glare": spoilers.glaring(shots, points, 0.3),
+            "Strong glare on one eye": spoilers.glaring(shots, points, 0.6, [0]),
+            "Medium glare": spoilers.glaring(shots, points, 0.45),
+            "Strong glare": spoilers.glaring(shots, points, 0.6),
+        }
+
+        def row(name: str) -> tuple:
+            people = summarise(track_file(spoilers.encoded(versions[name], file))).people
+            person = max(people, key=lambda person: person.frames)
+            measures = person.eyes_seconds, person.blinks_per_minute, person.smiling_seconds
+            return name, *measures, person.why_empty
+
+        header = ("blinks.mp4", "Seconds", "Blinks a minute", "Seconds smiling", "Why empty")
+        table(header, map(row, versions))
+
+
+def pictures(data: Path) -> None:
+    tracker = Tracker(max_faces=1)
+    photos = [face.image() for face in report_sets(data)["common"][::20][:FACES]]
+    kinds = {
+        "Under a bobbing camera": lambda photo: spoilers.bobbing([photo] * 75, 6, 12, 4),
+        "On a moving shirt": lambda photo: spoilers.printed(photo, 125),
+    }
+
+    def row(kind: str) -> tuple:
+        summaries = [summary_of(kinds[kind](photo), tracker) for photo in photos]
+        people = [person for summary in summaries for person in summary.people]
+        events = sum(len(summary.events) for summary in summaries)
+        return kind, len(people), sum(person.picture for person in people), events
+
+    table(("Photos", "Faces", "Marked as pictures", "Events"), map(row, kinds))
+
+
+def live(data: Path) -> None:
+    """`EventDetector` on `Tracker.update`, against the summary of the file."""
+
+    def key(event: Event) -> list[int]:
+        return [event.first_frame, event.last_frame]
+
+    filed, met, delays, spent, frames = Counter(), Counter(), {}, 0.0, 0
+    for name in ("blinks.mp4", "expressions.mp4", "profile_turn.avi", "three_people.avi"):
+        tracker, detector, given = Tracker(max_faces=1), EventDetector(), []
+        for image, now in clip(data, name):
+            faces, start = tracker.update(image, now), time.process_time()
+            given += [(event, now) for event in detector.update(faces, now)]
+            spent, frames = spent + time.process_time() - start, frames + 1
+        given += [(event, now) for event in detector.finish()]
+        for event, now in given:
+            delays.setdefault(event.event, []).append(now - event.end)
+        for event in summarise(track_file(data / "video" / name, max_faces=1)).events:
+            filed[event.event] += 1
+            met[event.event] += overlaps(
+                key(event), [key(e) for e, _ in given if e.event == event.event]
+            )
+    table(
+        ("Event", "In the summary", "Of those, live", "All live", "Median delay, s"),
+        (
+            (kind, filed[kind], met[kind], len(late), np.median(late))
+            for kind, late in delays.items()
+        ),
+    )
+    print(f"\nEventDetector: {1000 * spent / frames:.2f} ms a frame")
+
+
 def scale(data: Path) -> None:
     def rows(root: Path) -> Iterator[tuple]:
-        clip = data / "video" / "three_people.avi"
-        cost(*LEAR, "track", clip, "-o", root / "one", "--end", 4, "--no-overlay", "--report")
+        video = data / "video" / "three_people.avi"
+        cost(*LEAR, "track", video, "-o", root / "one", "--end", 4, "--no-overlay", "--report")
         lines = len((root / "one" / "three_people.csv").read_bytes().splitlines()) - 1
         made = 0
         for count in (10, 100, 1000):
@@ -137,7 +219,10 @@ def scale(data: Path) -> None:
         table(("Inputs", "Rows", "CPU s", "MB", "With the report: CPU s", "MB"), rows(Path(root)))
 
 
-SECTIONS = {"blinks": blinks, "gestures": gestures, "still": still, "scale": scale}
+SECTIONS = {
+    section.__name__: section
+    for section in (blinks, gestures, still, spoilt, pictures, live, scale)
+}
 
 if __name__ == "__main__":
     arguments = options(__doc__, SECTIONS).parse_args()

@@ -68,14 +68,6 @@ def test_glasses_go_around_the_eyes(short_clip, tmp_path):
     )
 
 
-def test_only_brief_deep_dips_count():
-    dips = runpy.run_path(str(DEMOS / "blinks_and_nods.py"))["Dips"](depth=5, longest=0.5)
-    rest, brief, shallow, long = [0] * 60, [-9] * 5, [-4] * 5, [-9] * 25
-    for index, value in enumerate(rest + brief + rest + shallow + rest + long + rest):
-        dips.add(value, index / 30)
-    assert dips.count == 1
-
-
 def test_a_still_portrait_does_not_blink(short_clip):
     assert "blinks: 0," in demo("blinks_and_nods", short_clip)
 

@@ -25,6 +25,7 @@ from .pipeline.files import crop_file as crop_file
 from .pipeline.files import track_file as track_file
 from .pose.camera import Camera as Camera
 from .pose.head import head_pose as head_pose
+from .study.live import EventDetector as EventDetector
 from .study.people import Event as Event
 from .study.people import Person as Person
 from .tables.tracks import Tracks as Tracks

@@ -70,6 +70,13 @@ def test_each_person_has_their_own_coverage_and_timelines(tmp_path, entry):
     assert (seen, smile) == ("M0 0H501V1H0zM600 0H1000V1H600z", "M800 0H901V1H800z")
 
 
+def test_it_says_why_a_cell_is_empty_and_which_face_is_a_picture(tmp_path):
+    table = save(tmp_path / "a.csv", lambda t: [actor(0, scale=0.35), actor(1, change=2.0)])
+    text = " ".join(Page([Entry("a.mp4", table)], tmp_path).texts)
+    assert "Eyes: the face is too small. Gaze: nobody else is in view." in text
+    assert text.count("(a picture)") == 2  # in the overview, and on the card
+
+
 def test_the_page_stands_alone_and_names_stay_text(tmp_path, entry):
     name = '<img src=x onerror="alert(1)">&amp;'
     named = entry._replace(name=f"{name}.mp4", names={4: name})

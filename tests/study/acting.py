@@ -1,5 +1,7 @@
 """Results of people who do what a test tells them to."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from tests.clips import SCENE
@@ -23,21 +25,37 @@ def actor(
     direction = np.array(gaze) / np.linalg.norm(gaze)
     details = {
         "expression": shapes,
+        "irises": np.full((2, 2), 100, np.float32),
+        "change": 1.0,
         "gaze": Gaze(direction, 0.9) if shut < 0.7 else Gaze(np.full(3, np.nan), 0.0),
     }
     rotation = turn("z", roll) @ turn("y", yaw) @ turn("x", pitch)
     return make_face((128, 100), scale, id=id, rotation=rotation, **details | rest)
 
 
+def lively(face, time):
+    """With lids that drift a little, as no picture's do."""
+    points = face.points.copy()
+    points[[37, 44], 1] -= 0.05 * np.ptp(points[:, 0]) * (1 + np.sin(4 * time))
+    return replace(face, points=points)
+
+
 def played(scene, seconds, rate=RATE):
-    """`scene` gives the faces at a time."""
+    """`scene` gives the faces at a time. Those with the usual `change` of 1 are made lively."""
     times = [n / rate for n in range(round(seconds * rate))]
-    return [(ArrayFrame(n, time, SCENE), scene(time)) for n, time in enumerate(times)]
+    return [
+        (ArrayFrame(n, time, SCENE), [lively(f, time) if f.change == 1 else f for f in scene(time)])
+        for n, time in enumerate(times)
+    ]
+
+
+def summarised(frames, names=None):
+    run(frames, [rows := Table()])
+    return summarise(tracks_of(rows.take()), names)
 
 
 def summary_of(scene, seconds=4, rate=RATE, names=None):
-    run(played(scene, seconds, rate), [rows := Table()])
-    return summarise(tracks_of(rows.take()), names)
+    return summarised(played(scene, seconds, rate), names)
 
 
 def save(path, scene, seconds=4):

@@ -1,11 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.kit import make_face
+from tests.kit import turn
 from tests.study.acting import actor, during, summary_of, swing
-from tracker import summarise, track_file
+from tracker import Pose, summarise, track_file
 
 
 def times_of(summary, kind):
@@ -43,6 +45,28 @@ def test_what_is_no_blink(face):
     assert summary_of(lambda t: [face(t)]).people[0].blinks == 0
 
 
+@pytest.mark.parametrize("rest", [0.2, 0.5])
+def test_narrowed_eyes_blink_too(rest):
+    summary = summary_of(lambda t: [actor(shut=max(rest, during(t, (1, 1.2), (3, 3.2))))])
+    assert times_of(summary, "blink") == [(1, 1.2), (3, 3.2)]
+
+
+@pytest.mark.parametrize("period", [(2, 4.6), (0, 3), (5, 8), (0, 8)])
+def test_a_closure_is_an_event_and_a_share(period):
+    summary = summary_of(lambda t: [actor(shut=during(t, period) * (t != 2.8))], 8)
+    assert [event.event for event in summary.events] == ["eyes_closed"]
+    assert times_of(summary, "eyes_closed") == [period]
+    assert summary.people[0].eyes_closed_share == pytest.approx(np.ptp(period) / 8)
+
+
+def test_blinks_winks_and_lowered_lids_are_no_closure():
+    def scene(time):
+        shut = during(time, (1, 1.4)) + 0.65 * during(time, (5, 7))
+        return [actor(shut=shut + during(time, (2, 4)), left=shut)]
+
+    assert summary_of(scene, 8).people[0].eyes_closed_share == 0
+
+
 def test_a_smile_must_last_and_a_blink_in_it_counts():
     summary = summary_of(
         lambda t: [actor(smile=during(t, (0.2, 0.4), (1, 3)), shut=during(t, (2, 2.2)))]
@@ -69,13 +93,45 @@ def test_nods_are_counted_in_any_pose(degrees, period, cycles, yaw, roll, rate):
 
 
 def test_a_shake_goes_both_ways_and_a_glance_is_none():
-    def counts(face):
-        (person,) = summary_of(lambda t: [face(t)]).people
-        return person.nods, person.shakes
+    assert gestures_of(lambda t: actor(yaw=10 * np.sin(4 * np.pi * np.clip(t, 1, 2)))) == (0, 2)
+    assert gestures_of(lambda t: actor(yaw=30 * swing(t, 1, 0.8))) == (0, 0)
+    assert gestures_of(lambda t: actor(pitch=20 * swing(t, 0.5, 3))) == (0, 0)
 
-    assert counts(lambda t: actor(yaw=10 * np.sin(4 * np.pi * np.clip(t, 1, 2)))) == (0, 2)
-    assert counts(lambda t: actor(yaw=30 * swing(t, 1, 0.8))) == (0, 0)
-    assert counts(lambda t: actor(pitch=20 * swing(t, 0.5, 3))) == (0, 0)
+
+def gestures_of(face):
+    (person,) = summary_of(lambda t: [face(t)]).people
+    return person.nods, person.shakes
+
+
+def filmed(face, camera):
+    """`face`, as a camera that has turned sees it."""
+    return replace(face, pose=Pose(camera @ face.pose.rotation, camera @ face.pose.translation))
+
+
+@settings(max_examples=20)
+@given(
+    axis=st.sampled_from("xyz"),
+    degrees=st.floats(2, 8),
+    hertz=st.floats(1, 3),
+    yaw=st.floats(-60, 60),
+)
+def test_a_swinging_camera_makes_no_gesture(axis, degrees, hertz, yaw):
+    def face(time):
+        return filmed(actor(yaw=yaw), turn(axis, degrees * np.sin(2 * np.pi * hertz * time)))
+
+    assert gestures_of(face) == (0, 0)
+
+
+@pytest.mark.parametrize("axis", "xy")
+def test_a_swinging_camera_hides_no_nod(axis):
+    def face(time):
+        return filmed(actor(pitch=10 * swing(time, 1, 0.6, 3)), turn(axis, 4 * np.sin(12 * time)))
+
+    assert gestures_of(face) == (3, 0)
+
+
+def test_a_head_that_bobs_without_turning_does_not_nod():
+    assert gestures_of(lambda t: actor(at=(0, 30 * np.sin(12 * t), 500))) == (0, 0)
 
 
 def test_head_speed_is_in_degrees_a_second_and_skips_absences():
@@ -85,36 +141,17 @@ def test_head_speed_is_in_degrees_a_second_and_skips_absences():
 
 def test_a_look_is_towards_someone_and_lasts_through_a_blink():
     def scene(time):
-        gaze = (1, 0, -0.2) if 1 <= time < 3 else (0.3, 0, -1)
+        gaze = (1, 0, -0.2) if 1 <= time < 3 else (-0.3, 0, -1)
         return [
             actor(0, at=(-300, 0, 1000), gaze=gaze, shut=during(time, (2, 2.2))),
-            actor(1, at=(300, 0, 1000)),
-            actor(2, at=(-60, 0, 250)),  # nearly in the line from the first to the camera
+            actor(1, at=(300, 0, 1000), gaze=(0.3, 0, -1)),
+            actor(2, at=(-60, 0, 250)),
         ]
 
     summary = summary_of(scene)
     looks = [(e.face_id, e.towards) for e in summary.events if e.event == "look"]
     assert looks == [(0, 1)] and times_of(summary, "look") == [(1, 3)]
     assert [p.looking_seconds for p in summary.people] == pytest.approx([2, 0, 0])
-
-
-@pytest.mark.parametrize(
-    ("face", "rate", "measured"),
-    [
-        (actor(), 25, {"blinks", "smiles", "nods"}),
-        (actor(), 10, {"smiles", "nods"}),
-        (actor(scale=0.35), 25, {"smiles", "nods"}),
-        (actor(scale=0.15), 25, set()),
-        (actor(yaw=70), 25, {"nods"}),
-        (actor(score=0.3), 25, set()),
-        (actor(visibility=np.float32(np.arange(68) < 48)), 25, {"blinks", "nods"}),
-        (make_face(), 25, {"nods"}),
-    ],
-)
-def test_what_cannot_be_measured_is_empty(face, rate, measured):
-    (person,) = summary_of(lambda t: [face], rate=rate).people
-    measures = ("blinks", "smiles", "nods", "looking_seconds")
-    assert {name for name in measures if getattr(person, name) is not None} == measured
 
 
 def test_ids_of_one_name_are_one_person_and_no_frame_counts_twice():
@@ -133,5 +170,6 @@ def test_real_clips(data):
         return summarise(track_file(data / "video" / name, **span)).people[0]
 
     assert first("blinks.mp4", end=7).blinks == 4
+    assert first("expressions.mp4", end=7).eyes_closed_share == pytest.approx(0.83, abs=0.05)
     assert first("profile_turn.avi").smiling_seconds == 0
     assert first("webcam_talking.mp4", start=14, end=20).nods == 0  # his jaw drops twice

@@ -7,11 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tracker.study.blinks import eyes_show
-from tracker.study.looks import gaze_shows
+from tracker.study.measurable import sure_of_gaze
 from tracker.study.people import Observed
 from tracker.study.signals import Recording, spans_of
-from tracker.study.smiles import mouth_shows
 
 BINS = 250
 WIDTH, HEIGHT = 1000, 200
@@ -57,12 +55,12 @@ def charts(observed: Observed, recording: Recording) -> Iterator[Chart]:
         with np.errstate(invalid="ignore"):
             return (totals / np.bincount(bins[rows], minlength=count))[used]
 
-    mouth, gaze = mouth_shows(own), gaze_shows(own)
+    mouth, gaze = observed.parts["mouth"].usable, sure_of_gaze(own)
     expression = {
         "smile": means(own.smile, mouth),
         "jaw open": means(own.jaw, mouth),
         "brows up": means(own.brows, mouth),
-        "eyes shut": means(own.shut.mean(axis=1), eyes_show(own)),
+        "eyes shut": means(own.shut.mean(axis=1), observed.parts["eyes"].usable),
     }
     looking = {
         "yaw": means(own.gaze_angles[:, 1], gaze),

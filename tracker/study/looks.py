@@ -7,22 +7,19 @@ import numpy as np
 
 from tracker.study.signals import Signals, Span, degrees_between, spans_of
 
-LEAST_SIZE, LEAST_CONFIDENCE = 26.0, 0.15
 CONE = 30.0  # degrees; wide, because one camera tells distances only roughly
-BLINK_SECONDS = 0.5  # a look goes on while the eyes are shut for this long
-SHORTEST = 0.2  # seconds
-NOBODY, ALONE = -1, -2
-
-
-def gaze_shows(faces: Signals) -> np.ndarray:
-    return faces.shows(LEAST_SIZE) & (faces.gaze_confidence >= LEAST_CONFIDENCE)
+# A gaze within these degrees of the lens may be for the camera, or for the screen below it.
+CAMERA_CONE = 25.0
+MIN_SECONDS = 0.2
+NOBODY, ALONE, IN_LINE = -1, -2, -3
 
 
 def looked_at(faces: Signals, persons: np.ndarray) -> np.ndarray:
-    """For each row, which of the rows' `persons` its gaze is nearest to; `NOBODY`; or `ALONE`."""
-    targets = np.full(len(faces), ALONE)
-    # Someone who looks at the camera does not look at a head that is near that line.
-    nearest = np.minimum(degrees_between(faces.gaze, -faces.position), CONE)
+    """For each row, which of the rows' `persons` its gaze is nearest to.
+
+    Else `NOBODY`; `ALONE`; or `IN_LINE`, if both a head and the camera lie that way.
+    """
+    targets, nearest = np.full(len(faces), ALONE), np.full(len(faces), CONE)
     rows = np.arange(len(faces))
     for distance in itertools.count(1):  # a frame's rows lie together
         rows = rows[rows + distance < len(faces)]
@@ -35,19 +32,16 @@ def looked_at(faces: Signals, persons: np.ndarray) -> np.ndarray:
             off = degrees_between(faces.gaze[own], faces.position[other] - faces.position[own])
             nearer = off < nearest[own]
             nearest[own[nearer]], targets[own[nearer]] = off[nearer], persons[other[nearer]]
+    off_camera = degrees_between(faces.gaze, -faces.position)
+    targets[(targets >= 0) & (off_camera < CAMERA_CONE)] = IN_LINE
     return targets
 
 
-def through_blinks(person: Signals, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """One person's targets, held while the gaze is briefly lost; and where they are known."""
-    seen = gaze_shows(person)
-    latest = np.maximum.accumulate(np.arange(len(person)) * seen)
-    known = seen[latest] & (person.time - person.time[latest] <= BLINK_SECONDS)
-    return targets[latest], known & (targets != ALONE)
-
-
-def looks(stretch: Signals, targets: np.ndarray) -> Iterator[Span]:
-    for target in np.unique(targets[targets >= 0]):
-        for first, last in spans_of(targets == target):
-            if stretch.duration[first : last + 1].sum() >= SHORTEST:
-                yield first, last
+def looks(stretch: Signals, targets: np.ndarray, sure: np.ndarray) -> Iterator[Span]:
+    """Each starts and ends on a `sure` gaze, and goes on through a blink in between."""
+    held = targets[np.maximum.accumulate(np.arange(len(stretch)) * sure)]
+    for target in np.unique(targets[sure & (targets >= 0)]):
+        for start, end in spans_of(held == target):
+            rows = start + np.flatnonzero(sure[start : end + 1])
+            if stretch.duration[rows].sum() >= MIN_SECONDS:
+                yield int(rows[0]), int(rows[-1])

@@ -2,17 +2,16 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from tracker.study import blinks, head, looks, smiles
+from tracker.study.measurable import Measurable, Reason, all_parts, sure_of_gaze, why_empty
 from tracker.study.signals import Recording, Signals, Span
-
-# A measure is left empty unless it could be taken for this long, and for this share of the time.
-LEAST_SECONDS, LEAST_SHARE = 1.0, 1 / 3
+from tracker.study.stillness import is_picture
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +42,12 @@ class Person:
     frames: int
     face_ids: tuple[int, ...]
     """All of this name; `face_id` is the lowest."""
+    eyes_closed_share: float | None
+    """Of `eyes_seconds`, in closures longer than a blink."""
+    picture: bool
+    """Whether the face never changes, as on a poster or a shirt."""
+    why_empty: str
+    """In plain words, for each part that could not be measured."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +58,7 @@ class Event:
     face_id: int
     name: str
     event: str
-    """`blink`, `smile`, `nod`, `shake` or `look`."""
+    """`blink`, `eyes_closed`, `smile`, `nod`, `shake` or `look`."""
     start: float
     end: float
     seconds: float
@@ -67,8 +72,23 @@ class Observed(NamedTuple):
     person: Person
     events: list[Event]
     signals: Signals
+    parts: dict[str, Measurable]
+    """`eyes`, `mouth`, `head` and `gaze`."""
     doubled: bool
     """Whether two of the person's ids share a frame."""
+
+
+# Each kind of event that needs nobody else: the part that shows it, and what finds it.
+FINDERS = {
+    "blink": ("eyes", blinks.blinks),
+    "eyes_closed": ("eyes", blinks.closures),
+    "smile": ("mouth", smiles.smiles),
+    "nod": ("head", head.nods),
+    "shake": ("head", head.shakes),
+}
+
+Who = tuple[str, int, str]
+"""An input, a `face_id` and a name."""
 
 
 def observe(input: str, recording: Recording, names: Mapping[int, str]) -> Iterator[Observed]:
@@ -79,89 +99,84 @@ def observe(input: str, recording: Recording, names: Mapping[int, str]) -> Itera
     for id in ids.tolist():
         joined[names.get(id) or id].append(id)
     persons = np.array([joined[names.get(id) or id][0] for id in ids.tolist()], int)[id_of_row]
-    targets = looks.looked_at(faces, persons)
+    pictures = np.array([is_picture(faces[np.flatnonzero(faces.id == id)]) for id in ids], bool)[
+        id_of_row
+    ]
+    targets = np.full(len(faces), looks.ALONE)
+    targets[~pictures] = looks.looked_at(faces[~pictures], persons[~pictures])
     # Where joined ids share a frame, the one that is seen longest stands for the person.
-    order = np.lexsort((-counts[id_of_row], faces.frame, persons))
+    order = np.lexsort((-counts[id_of_row], pictures, faces.frame, persons))
     groups = np.split(order, np.flatnonzero(np.diff(persons[order])) + 1)
     for own, rows in zip(joined.values(), groups, strict=False):
         once = rows[np.diff(faces.frame[rows], prepend=-1) != 0]
-        who = input, own[0], names.get(own[0], "")
-        signals = faces[once]
-        person, events = _measured(who, tuple(own), signals, targets[once], recording.frames)
-        yield Observed(person, events, signals, doubled=len(once) < len(rows))
-
-
-class _Watch:
-    """The time for which one part of a person can be measured, and what happens in it."""
-
-    def __init__(self, person: Signals, usable: np.ndarray, possible: np.ndarray | None = None):
-        self._person = person
-        stretches = list(person.stretches(usable))
-        seconds = sum(float(stretch.duration.sum()) for _, stretch in stretches)
-        whole = person.duration.sum() if possible is None else person.duration[possible].sum()
-        enough = round(seconds, 3) >= LEAST_SECONDS and seconds >= LEAST_SHARE * whole
-        self.seconds = seconds if enough else None
-        self.stretches = stretches if enough else []
-
-    def find(self, finder: Callable[[Signals], Iterable[Span]]) -> list[Span]:
-        return [
-            (start + first, start + last)
-            for start, stretch in self.stretches
-            for first, last in finder(stretch)
+        who, signals = (input, own[0], names.get(own[0], "")), faces[once]
+        parts = all_parts(signals, pictures[once], targets[once])
+        found = _found(signals, parts, targets[once])
+        person = _person(who, tuple(own), signals, parts, found, recording.frames)
+        events = [
+            event_of(who, kind, signals, span, int(targets[once[span[0]]]))
+            for span, kind in sorted((span, kind) for kind in found for span in found[kind])
         ]
-
-    def count(self, spans: list[Span]) -> int | None:
-        return len(spans) if self.seconds else None
-
-    def time_in(self, spans: list[Span]) -> float | None:
-        durations = (self._person.duration[first : last + 1].sum() for first, last in spans)
-        return float(sum(durations)) if self.seconds else None
-
-    def per_second(self, total: float) -> float | None:
-        return total / self.seconds if self.seconds else None
+        yield Observed(person, events, signals, parts, doubled=len(once) < len(rows))
 
 
-def _measured(
-    who: tuple[str, int, str], ids: tuple[int, ...], own: Signals, targets: np.ndarray, frames: int
-) -> tuple[Person, list[Event]]:
-    in_company = targets != looks.ALONE
-    targets, known = looks.through_blinks(own, targets)
-    eyes, mouth = _Watch(own, blinks.eyes_show(own)), _Watch(own, smiles.mouth_shows(own))
-    turns, gaze = _Watch(own, head.head_shows(own)), _Watch(own, known, in_company)
-    found = {
-        "blink": eyes.find(blinks.blinks),
-        "smile": mouth.find(smiles.smiles),
-        "nod": turns.find(head.nods),
-        "shake": turns.find(head.shakes),
-        "look": gaze.find(
-            lambda part: looks.looks(part, targets[own.frame.searchsorted(part.frame)])
-        ),
+def event_of(who: Who, kind: str, own: Signals, span: Span, target: int = looks.NOBODY) -> Event:
+    first, last = span
+    start, end = float(own.time[first]), float(own.time[last] + own.duration[last])
+    numbers = int(own.frame[first]), int(own.frame[last])
+    return Event(*who, kind, start, end, end - start, *numbers, target if kind == "look" else None)
+
+
+def _found(
+    own: Signals, parts: Mapping[str, Measurable], targets: np.ndarray
+) -> dict[str, list[Span]]:
+    """The events of each kind that could be measured."""
+
+    def looks_in(stretch: Signals) -> Iterator[Span]:
+        rows = own.frame.searchsorted(stretch.frame)
+        return looks.looks(stretch, targets[rows], sure_of_gaze(stretch))
+
+    finders = FINDERS | {"look": ("gaze", looks_in)}
+    return {
+        kind: parts[part].find(finder)
+        for kind, (part, finder) in finders.items()
+        if not parts[part].reason
     }
-    seconds = float(own.duration.sum())
-    person = Person(
+
+
+def _person(
+    who: Who,
+    ids: tuple[int, ...],
+    own: Signals,
+    parts: Mapping[str, Measurable],
+    found: Mapping[str, list[Span]],
+    frames: int,
+) -> Person:
+    measured = {name: part.seconds for name, part in parts.items() if not part.reason}
+    counts = {kind: len(spans) for kind, spans in found.items()}
+    times = {kind: float(sum(map(own.seconds_of, spans))) for kind, spans in found.items()}
+    eyes, seconds = measured.get("eyes"), float(own.duration.sum())
+    turned = sum(head.degrees_turned(stretch) for _, stretch in parts["head"].stretches)
+    return Person(
         *who,
         seconds=None if math.isnan(seconds) else seconds,
         coverage=len(own) / frames,
         confidence=float(own.score.mean()),
-        blinks=eyes.count(found["blink"]),
-        blinks_per_minute=eyes.per_second(60 * len(found["blink"])),
-        smiles=mouth.count(found["smile"]),
-        smiling_seconds=mouth.time_in(found["smile"]),
-        nods=turns.count(found["nod"]),
-        shakes=turns.count(found["shake"]),
-        head_speed=turns.per_second(sum(head.degrees_turned(part) for _, part in turns.stretches)),
-        looking_seconds=gaze.time_in(found["look"]),
-        eyes_seconds=eyes.seconds,
-        mouth_seconds=mouth.seconds,
-        head_seconds=turns.seconds,
-        gaze_seconds=gaze.seconds,
+        blinks=counts.get("blink"),
+        blinks_per_minute=60 * counts["blink"] / eyes if eyes else None,
+        smiles=counts.get("smile"),
+        smiling_seconds=times.get("smile"),
+        nods=counts.get("nod"),
+        shakes=counts.get("shake"),
+        head_speed=turned / measured["head"] if "head" in measured else None,
+        looking_seconds=times.get("look"),
+        eyes_seconds=eyes,
+        mouth_seconds=measured.get("mouth"),
+        head_seconds=measured.get("head"),
+        gaze_seconds=measured.get("gaze"),
         frames=len(own),
         face_ids=ids,
+        eyes_closed_share=times["eyes_closed"] / eyes if eyes else None,
+        picture=parts["head"].reason is Reason.PICTURE,
+        why_empty=why_empty(parts),
     )
-    events = []
-    for first, last, kind in sorted((*span, name) for name in found for span in found[name]):
-        start, end = float(own.time[first]), float(own.time[last] + own.duration[last])
-        numbers = int(own.frame[first]), int(own.frame[last])
-        towards = int(targets[first]) if kind == "look" else None
-        events.append(Event(*who, kind, start, end, end - start, *numbers, towards))
-    return person, events

@@ -65,6 +65,8 @@ def _cell(value: object) -> object:
     match value:
         case str():
             return text_cell(value)
+        case bool():
+            return int(value)
         case float():
             return f"{value:.3f}"
         case tuple():

@@ -5,7 +5,7 @@ A table has one row for each face in each frame, and one for a frame with no fac
 
 import dataclasses
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -162,11 +162,16 @@ AT = {
 
 def rows(frame: Frame, faces: list[Face]) -> Iterator[np.ndarray]:
     """A frame's rows, as float64 in the order of `NAMES`. An empty cell is NaN."""
+    return rows_at(frame.index + 1, frame.time, faces)
+
+
+def rows_at(number: int, time: float, faces: Sequence[Face]) -> Iterator[np.ndarray]:
+    """`rows`, for the frame with this number, from 1."""
     if not faces:
-        start = [frame.index + 1, math.nan, frame.time, math.nan, 0]
+        start = [number, math.nan, time, math.nan, 0]
         yield np.array(start + [math.nan] * (len(NAMES) - len(start)))
     for face in faces:
-        start = [frame.index + 1, face.id, frame.time, face.score, 1]
+        start = [number, face.id, time, face.score, 1]
         yield np.concatenate([start, *[field.cells(face) for field in FIELDS[2:]]], dtype=float)
 
 
