@@ -4,23 +4,46 @@ from collections.abc import Iterable
 from typing import Any
 
 import torch
-from torch import nn
+from torch import Tensor, nn
+
+from tracker.training.neural.device import mixed_precision
+
+MOMENTUM = 0.95
+# The paper's quintic, which takes every singular value close to 1 in five rounds.
+QUINTIC, ROUNDS = (3.4445, -4.775, 2.0315), 5
 
 
-class ConvolutionMuon(torch.optim.Muon):
-    """PyTorch's Muon takes matrices only, so it is given each kernel as a matrix view."""
+class ConvolutionMuon(torch.optim.Optimizer):
+    """PyTorch's own takes only matrices, and always uses bfloat16, which many CPUs only emulate."""
 
     def __init__(self, kernels: Iterable[nn.Parameter], lr: float, weight_decay: float) -> None:
-        self._pairs = [(kernel, _as_matrix(kernel.data)) for kernel in kernels]
-        matrices = [matrix for _, matrix in self._pairs]
-        super().__init__(matrices, lr, weight_decay, adjust_lr_fn="match_rms_adamw")
+        super().__init__(kernels, {"lr": lr, "weight_decay": weight_decay})
 
+    @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
-        for kernel, matrix in self._pairs:
-            assert kernel.grad is not None
-            matrix.grad = _as_matrix(kernel.grad.contiguous(memory_format=torch.channels_last))
-        return super().step(closure)
+        for group in self.param_groups:
+            for kernel in group["params"]:
+                state = self.state[kernel]
+                if not state:
+                    state["momentum"] = torch.zeros_like(kernel)
+                momentum = state["momentum"].lerp_(kernel.grad, 1 - MOMENTUM)
+                update = _orthogonalised(kernel.grad.lerp(momentum, MOMENTUM).flatten(1))
+                # This scale gives steps as large as AdamW's at the same rate.
+                rate = 0.2 * max(update.shape) ** 0.5 * group["lr"]
+                kernel.mul_(1 - group["lr"] * group["weight_decay"])
+                kernel.sub_(update.reshape(kernel.shape), alpha=rate)
 
 
-def _as_matrix(kernel: torch.Tensor) -> torch.Tensor:
-    return kernel.permute(0, 2, 3, 1).view(len(kernel), -1)
+def _orthogonalised(matrix: Tensor) -> Tensor:
+    """By Newton-Schulz iteration."""
+    if len(matrix) > matrix.shape[1]:
+        return _orthogonalised(matrix.T).T
+    a, b, c = QUINTIC
+    matrix = matrix / matrix.norm().clamp(min=1e-7)
+    with mixed_precision():
+        for _ in range(ROUNDS):
+            gram = matrix @ matrix.T
+            matrix = torch.addmm(
+                matrix, torch.addmm(gram, gram, gram, beta=b, alpha=c), matrix, beta=a
+            )
+    return matrix
