@@ -1,7 +1,7 @@
 """Where a landmark model errs: by view against people's labels, by group against a model's."""
 
-import csv
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.common import fairface_groups, options, table
 from tracker import Landmarker
+from tracker.face import Box
 from tracker.markup import (
     INNER,
     INNER_LIPS,
@@ -20,7 +21,7 @@ from tracker.markup import (
     RIGHT_EYE,
     tolerance_scale,
 )
-from tracker.training.details.corpus import PORTRAIT_BOX
+from tracker.training.details.corpus import PORTRAIT_BOX, read_table
 from tracker.training.details.teacher import Teacher
 from tracker.training.evaluation.metrics import FAILURE, starting_box
 
@@ -29,22 +30,25 @@ VISIBLE, COVERED = 0, 1
 FAILED, WELL_FITTED = 0.08, 0.05
 
 
+def labelled_views(data: Path) -> Iterator[tuple[str, np.ndarray, Box, np.ndarray, np.ndarray]]:
+    """Each face's view, picture and starting box, its points, and whether each is covered."""
+    rng = np.random.default_rng(0)
+    for row in read_table(data / "profiles" / "labels.csv"):
+        labels = np.array([[float(row[f"{c}_{i}"] or "nan") for c in "xyh"] for i in range(POINTS)])
+        truth, states = labels[:, :2], labels[:, 2]
+        box = starting_box(truth[np.isfinite(truth[:, 0])].astype(np.float32), rng)
+        yield row["view"], cv2.imread(str(data / "profiles" / row["file"])), box, truth, states
+
+
 def views(data: Path, _: Path, landmarker: Landmarker) -> None:
     """The error is that of the points that people could see, over the root of their box's area."""
-    rng, faces = np.random.default_rng(0), defaultdict(list)
-    with (data / "profiles" / "labels.csv").open(newline="") as file:
-        for row in csv.DictReader(file):
-            labels = np.array(
-                [[float(row[f"{c}_{i}"] or "nan") for c in "xyh"] for i in range(POINTS)]
-            )
-            truth, state = labels[:, :2], labels[:, 2]
-            placed = truth[np.isfinite(truth[:, 0])]
-            image = cv2.imread(str(data / "profiles" / row["file"]))
-            fit = landmarker.fit(image, starting_box(placed.astype(np.float32), rng))
-            distances = np.linalg.norm(fit.points - truth, axis=1)[state == VISIBLE]
-            error = distances.mean() / np.sqrt(np.ptp(truth[state == VISIBLE], axis=0).prod())
-            for view in (row["view"], "all"):
-                faces[view].append((error, state, fit.confidence, fit.visibility))
+    faces = defaultdict(list)
+    for view, image, box, truth, state in labelled_views(data):
+        fit = landmarker.fit(image, box)
+        distances = np.linalg.norm(fit.points - truth, axis=1)[state == VISIBLE]
+        error = distances.mean() / np.sqrt(np.ptp(truth[state == VISIBLE], axis=0).prod())
+        for group in (view, "all"):
+            faces[group].append((error, state, fit.confidence, fit.visibility))
 
     def row(view: str):
         errors, states, confidence, visibility = map(np.array, zip(*faces[view], strict=True))

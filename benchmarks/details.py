@@ -3,7 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,8 @@ from benchmarks import pose, scenes
 from benchmarks.common import clip, options, table
 from benchmarks.peers import MediaPipe
 from tracker import Camera, Face, Gaze, Landmarker, Tracker
-from tracker.details.shapes import LEARNT, SHAPES
+from tracker.details.refinement import PARTS
+from tracker.details.shapes import LEARNT, MOUTH, SHAPES
 from tracker.markup import eye_distance
 from tracker.picture import as_bgr
 from tracker.training.data.datasets import read_dataset, split_by_photo
@@ -32,7 +33,8 @@ TRACKERS = ("lear-tracker", "MediaPipe")
 TABLET = Camera(597.8, 597.8, 240.9, 319.0)
 EYES = [[36, 37, 38, 39, 40, 41], [45, 44, 43, 42, 47, 46]]
 # Where the eyes look is no part of being neutral.
-MEASURED = ("eyeBlink", *LEARNT)
+MEASURED = ("eyeBlink", *LEARNT, *MOUTH)
+UNITS = ACTION_UNITS | {"jawOpen": 27}
 STILL = [shape for shape in SHAPES if shape.startswith(MEASURED)]
 
 
@@ -146,7 +148,7 @@ def units(judge: Judge) -> None:
     entries = [entry for entry in coded_faces(judge.data) if entry.held_out]
     found = [judge.both(cv2.imread(str(entry.picture))) for entry in entries]
     rows = {}
-    for shape, unit in ACTION_UNITS.items():
+    for shape, unit in UNITS.items():
         truth = [int(entry.labels[f"AU{unit}"]) for entry in entries]
         values = np.array([[each.shape(shape) for each in pair] for pair in found])
         rows[shape] = (f"AU{unit}", sum(truth), *(roc_auc_score(truth, v) for v in values.T))
@@ -182,6 +184,22 @@ def lids(judge: Judge) -> None:
         (f"Shut eyes ({len(shut)} faces, against {len(found) - len(shut)})", *header),
         map(row, TRACKERS, zip(*found, strict=True)),
     )
+
+
+def closing(judge: Judge) -> None:
+    """`eyeBlink`, by how open MediaPipe's lids are: as a share of their median in the clip."""
+    shares, blinks = [], []
+    for name in ("blinks.mp4", "portrait_1080p.mp4", "webcam_talking.mp4"):
+        pairs = [pair for image, _ in clip(judge.data, name, 450) if (pair := judge.both(image))]
+        gaps = np.array([theirs.lid_gap() for _, theirs in pairs])
+        shares += list(gaps / np.median(gaps))
+        blinks += [[each.shape("eyeBlink") for each in pair] for pair in pairs]
+
+    def row(edges: tuple[int, int]):
+        members = (100 * np.array(shares) >= edges[0]) & (100 * np.array(shares) < edges[1])
+        return "{} to {}".format(*edges), members.sum(), *np.array(blinks)[members].mean(axis=0)
+
+    table(("Lids open, %", "Frames", *TRACKERS), map(row, pairwise((0, 35, 55, 70, 85, 200))))
 
 
 def neutrality(judge: Judge) -> None:
@@ -248,13 +266,13 @@ def groups(judge: Judge) -> None:
         (
             (name, np.corrcoef(ours[:, column], theirs[:, column])[0, 1])
             for column, name in enumerate(MEASURED)
-            if name not in ACTION_UNITS
+            if name not in UNITS
         ),
     )
 
 
 def points(judge: Judge) -> None:
-    """What placing the eyes anew does to their accuracy and steadiness."""
+    """What placing eyes and lips anew does to their accuracy and steadiness."""
     faces = split_by_photo(read_dataset([judge.data / "300w" / "train"]))[1]
 
     def row(details: bool):
@@ -266,14 +284,14 @@ def points(judge: Judge) -> None:
                 tracker.reset()
                 still = islice(scenes.still_then_moving(face, 40, np.random.default_rng(0)), 40)
                 found = [tracker.update(image, n / 30) for n, (image, _) in enumerate(still)]
-                eyes = np.array([each[0].points[36:48] for each in found[10:]])
-                away = np.linalg.norm(eyes - eyes.mean(axis=0), axis=-1).mean()
+                shapes = np.array([each[0].points for each in found[10:]])
+                away = np.linalg.norm(shapes - shapes.mean(axis=0), axis=-1).mean(axis=0)
                 jitter.append(100 * away / eye_distance(face.points))
-            cells.append(np.mean(jitter))
+            cells += [np.mean(jitter, axis=0)[part].mean() for part in PARTS.values()]
         return f"`details={details}`", *cells
 
-    header = ("300-W validation split", "NME, %", "The eyes' jitter, %", "Smoothed")
-    table(header, map(row, (False, True)))
+    jitters = (f"Jitter of the {part}{how}, %" for how in ("", ", smoothed") for part in PARTS)
+    table(("300-W validation split", "NME, %", *jitters), map(row, (False, True)))
 
 
 def speed(judge: Judge) -> None:
@@ -301,7 +319,19 @@ def head_pose(judge: Judge) -> None:
 
 SECTIONS = {
     section.__name__: section
-    for section in (pupils, gaze, units, smiles, lids, neutrality, groups, points, head_pose, speed)
+    for section in (
+        pupils,
+        gaze,
+        units,
+        smiles,
+        lids,
+        closing,
+        neutrality,
+        groups,
+        points,
+        head_pose,
+        speed,
+    )
 }
 
 if __name__ == "__main__":

@@ -107,12 +107,14 @@ def still_then_moving(
         yield noisy.round().clip(0, 255).astype(np.uint8), cv2.invertAffineTransform(move)
 
 
-def behind_a_star(face: Sample, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def behind_a_star(
+    face: Sample, rng: np.random.Generator, on: Sequence[int] = range(68)
+) -> tuple[np.ndarray, np.ndarray]:
     """A photo behind a striped star, which no model trained on, and the points under the star."""
     image, size = face.image(), side(bounds(face.points))
     angles = np.linspace(0, 2 * np.pi, 10, endpoint=False) + rng.uniform(0, 7)
     radii = np.tile([1, 0.55], 5) * size * rng.uniform(0.25, 0.4)
-    star = face.points[rng.integers(68)] + radii[:, None] * np.column_stack(
+    star = face.points[on[rng.integers(len(on))]] + radii[:, None] * np.column_stack(
         [np.cos(angles), np.sin(angles)]
     )
     mask = cv2.fillPoly(np.zeros(image.shape[:2], np.uint8), [star.round().astype(np.int32)], 1) > 0

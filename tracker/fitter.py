@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from tracker.details.reader import DetailReader, details_of
+from tracker.details.refinement import refined_parts
 from tracker.detection.detector import Candidate, Finder, Search
 from tracker.detection.loading import NAMED, DetectorChoice, load_detector
 from tracker.detection.sizes import LEAST_MIN_FACE, PHOTO, checked_min_face, default_min_face
@@ -68,7 +69,7 @@ class Fitter:
         if detector != "default":
             self.finder = load_detector(detector)
         self.model = load_model(model)
-        self._details = DetailReader() if details else None
+        self._details = DetailReader(refined_parts(model)) if details else None
         self._model_name = _anchored(model, LANDMARK_MODELS)
         self._detector_name = _anchored(detector, NAMED)
         if model == "default":  # the other processes load it, which no other model's user asked for
@@ -179,7 +180,7 @@ class Fitter:
     def detailed(self, picture: Picture, fit: Fit) -> Fit:
         """`fit`, with the details in its measures if they are wanted. For fits that are kept."""
         if self._details:
-            fit.measures = self._details.read(_as_fitted(picture, fit), fit.points)
+            self._details.read(_as_fitted(picture, fit), fit)
         return fit
 
     def face(
@@ -189,7 +190,7 @@ class Fitter:
         (points, reading), aspect = measures, picture.pixel_aspect * fit.stretch
         pose, points_3d = estimate_head(points, fit.confidence, self.camera, *picture.size, aspect)
         # The fit's own arrays stay writable: numba would compile anew for read-only ones.
-        arrays = points.copy(), fit.confidence.copy(), fit.visibility.copy()
+        arrays = points.copy(), fit.reported_confidence.copy(), fit.visibility.copy()
         details: tuple[Any, ...] = ()
         if reading is not None:
             details = details_of(reading, points, aspect, pose, points_3d)

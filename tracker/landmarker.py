@@ -21,7 +21,7 @@ class Landmarker:
 
     `model` is "default", "lgbp", "ferns" or a model file. `min_face` is the smallest face that
     `detect` seeks, in pixels. With `explain`, each `Face` carries its `evidence`. Without
-    `details`, it has no irises, gaze or expression.
+    `details`, eyes and lips are not refined, and it has no irises, gaze or expression.
     """
 
     def __init__(

@@ -10,47 +10,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.details.acting import fitted, pulled
 from tracker import Landmarker, Tracker
 from tracker.details.shapes import SHAPES
 from tracker.markup import LEFT_EYE, RIGHT_EYE
 from tracker.media.frame import ArrayFrame
 from tracker.shipped import LANDMARK_MODELS
 from tracker.tracking.offline import track_ahead
-from tracker.training.data.views import CANVAS, view_of
+from tracker.training.data.views import CANVAS
 from tracker.training.details.corpus import coded_faces
 from tracker.training.details.expression_labels import ACTION_UNITS
 from tracker.training.synthetic.turning import Head
 
 EYES = {"Right": list(RIGHT_EYE), "Left": list(LEFT_EYE)}
 STILL = [shape for shape in SHAPES if not shape.startswith("eyeLook")]
-
-
-@pytest.fixture(scope="module")
-def landmarker():
-    return Landmarker()
-
-
-@pytest.fixture
-def smiling(astronaut, landmarker):
-    return view_of(astronaut, landmarker.detect(astronaut)[0].points)
-
-
-@pytest.fixture
-def neutral(portrait, landmarker):
-    return view_of(portrait, landmarker.detect(portrait)[0].points)
-
-
-def fitted(landmarker, picture, points):
-    return landmarker.fit(picture, (*points.min(axis=0), *points.max(axis=0)))
-
-
-def pulled(picture, places, by, reach):
-    """`picture` with what lies within `reach` of each place moved `by` (x, y)."""
-    grid = np.indices(picture.shape[1::-1], np.float32).T
-    pull = sum(np.exp(-((((grid - place) ** 2).sum(axis=-1) / reach**2) ** 2)) for place in places)
-    return cv2.remap(
-        picture, (grid - pull[..., None] * by).astype(np.float32), None, cv2.INTER_CUBIC
-    )
 
 
 def with_shut(view, *sides):
@@ -62,6 +35,17 @@ def with_shut(view, *sides):
         lashes = (16 * (eye[[0, 5, 4, 3]] + [(0, 0), (0, 1), (0, 1), (0, 0)])).astype(np.int32)
         cv2.polylines(picture, [lashes], False, 50, 1, cv2.LINE_AA, 4)
     return cv2.GaussianBlur(picture, (0, 0), 0.6)
+
+
+def with_lids_at(view, share):
+    """The picture with both upper lids drawn down, until this share of each eye shows."""
+    picture, shut = view.picture, with_shut(view, *EYES)
+    for eye in (view.points[points] for points in EYES.values()):
+        lid = share * eye[:4] + (1 - share) * eye[[0, 5, 4, 3]]
+        skin = np.vstack([eye[:4] - (0, 3), lid[::-1]]).round().astype(np.int32)
+        picture = np.where(cv2.fillPoly(np.zeros_like(picture), [skin], 255), shut, picture)
+        cv2.polylines(picture, [(16 * lid).astype(np.int32)], False, 50, 1, cv2.LINE_AA, 4)
+    return cv2.GaussianBlur(picture, (0, 0), 0.5)
 
 
 def lid_gap(eye):
@@ -83,11 +67,12 @@ def test_every_model_tells_a_smile_and_finds_the_irises(model, portrait, astrona
     assert happy.gaze.confidence > 0.5
 
 
-def test_without_details_they_are_unknown_and_only_the_eyes_differ(landmarker, astronaut):
+def test_without_details_they_are_unknown_and_only_eyes_and_lips_differ(landmarker, astronaut):
     bare, whole = Landmarker(details=False).detect(astronaut)[0], landmarker.detect(astronaut)[0]
     unknown = [*bare.irises.ravel(), bare.gaze.yaw, bare.gaze.pitch, bare.gaze.confidence]
     assert np.isnan(unknown).all() and bare.expression == {}
-    assert np.flatnonzero((bare.points != whole.points).any(axis=1)).tolist() == [*range(36, 48)]
+    assert np.flatnonzero((bare.points != whole.points).any(axis=1)).tolist() == [*range(36, 68)]
+    assert np.flatnonzero(bare.confidence != whole.confidence).tolist() == [*range(48, 68)]
     assert pickle.loads(pickle.dumps(Tracker(details=False))).update(astronaut)[0].expression == {}
 
 
@@ -147,6 +132,16 @@ def test_a_wink_shuts_one_eye(landmarker, smiling, shut, opened):
     assert np.isnan(face.irises[:, 0]).tolist() == [side == shut for side in EYES]
 
 
+def test_a_blink_rises_by_degrees_and_the_look_down_outlasts_the_irises(landmarker, smiling):
+    faces = [fitted(landmarker, with_lids_at(smiling, s), smiling.points) for s in (1, 0.75, 0.45)]
+    faces.append(fitted(landmarker, with_shut(smiling, *EYES), smiling.points))
+    blinks = [face.expression["eyeBlinkLeft"] for face in faces]
+    assert blinks == sorted(blinks)
+    assert blinks[0] < 0.1 and 0.3 < blinks[2] < 0.8 and blinks[-1] > 0.85
+    assert np.isnan(faces[-1].irises).all()
+    assert faces[-1].expression["eyeLookDownLeft"] > faces[0].expression["eyeLookDownLeft"] + 0.3
+
+
 @pytest.mark.parametrize(
     ("shape", "points", "by"),
     [("mouthSmile", [48], (-4, -6)), ("browOuterUp", [17, 19], (0, -9))],
@@ -172,6 +167,8 @@ def test_the_gaze_is_unsure_of_shut_tiny_and_covered_eyes(landmarker, smiling):
     for blind in (covered, with_shut(smiling, *EYES)):
         face = fitted(landmarker, blind, points)
         assert np.isnan([*face.irises.ravel(), face.gaze.yaw]).all() and face.gaze.confidence == 0
+    hidden = fitted(landmarker, covered, points).expression
+    assert hidden["eyeLookDownLeft"] == 0 and hidden["eyeBlinkLeft"] < 0.1
 
 
 def test_a_neutral_face_stays_neutral_when_turned_dark_or_small(landmarker, neutral):
@@ -233,7 +230,7 @@ def test_any_box_on_any_picture_gives_values_in_range(landmarker, seed, left, to
 def test_each_shape_rises_with_its_action_unit_in_people_who_were_held_out(landmarker, data):
     entries = [entry for entry in coded_faces(data) if entry.held_out]
     faces = [landmarker.detect(cv2.imread(str(entry.picture)))[0] for entry in entries]
-    for shape, unit in ACTION_UNITS.items():
+    for shape, unit in (ACTION_UNITS | {"jawOpen": 27}).items():
         coded = np.array([entry.labels[f"AU{unit}"] == "1" for entry in entries])
         for name in (name for name in SHAPES if name.startswith(shape)):
             values = np.array([face.expression[name] for face in faces])

@@ -54,7 +54,7 @@ def test_json_nests_them_as_a_face_does(tmp_path):
     assert set(face["gaze"]) == {"direction", "yaw", "pitch", "confidence"}
 
 
-def test_files_have_details_unless_refused_and_draw_without_their_columns(tmp_path):
+def test_files_have_details_unless_refused(tmp_path):
     clip = tmp_path / "a.mp4"
     write_clip(clip, scenes(4))
     tracks = track_file(clip)
@@ -65,12 +65,24 @@ def test_files_have_details_unless_refused_and_draw_without_their_columns(tmp_pa
     ).returncode
     rows = table(tmp_path / "out" / "a.csv")
     assert rows[0]["x_0"] and not rows[0]["jawOpen"]
-    with (tmp_path / "old.csv").open("w", newline="") as file:
-        columns = list(rows[0])[: list(rows[0]).index("rotation_22") + 1]
+
+
+@pytest.mark.parametrize("last", ["rotation_22", "eyeLookOutLeft"], ids=["0.1.0", "0.2.0"])
+def test_a_table_without_the_later_columns_is_read_drawn_and_summarised(tmp_path, last):
+    clip, old = tmp_path / "a.mp4", tmp_path / "old" / "a.csv"
+    write_clip(clip, scenes(4))
+    run([(ArrayFrame(n, n / 30, SCENE), [FACE]) for n in range(4)], [CsvWriter(tmp_path / "a.csv")])
+    rows = table(tmp_path / "a.csv")
+    columns = list(rows[0])[: list(rows[0]).index(last) + 1]
+    old.parent.mkdir()
+    with old.open("w", newline="") as file:
         writer = csv.DictWriter(file, columns, extrasaction="ignore")
         writer.writeheader()
         writer.writerows(rows)
-    assert not lear("draw", clip, tmp_path / "old.csv").returncode
+    assert "mouthPucker" not in columns
+    assert list(face_of(read_csv(old)[0][0]).expression) == [s for s in SHAPES if s in columns]
+    assert not lear("draw", clip, old).returncode
+    assert not lear("summarise", old.parent).returncode
 
 
 def test_the_ray_leaves_the_open_eye_along_the_gaze():

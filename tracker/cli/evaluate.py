@@ -23,6 +23,7 @@ def evaluate(
         Path, typer.Option("--out", "-o", help="The folder for the JSON and the plots.")
     ] = Path("evaluation"),
     seed: Annotated[int, typer.Option(min=0, help="Decides how the starting boxes are moved.")] = 0,
+    details: Annotated[bool, typer.Option(help="Refine eyes and lips, as lear track does.")] = True,
 ) -> None:
     """Measure a model's error and calibration on labelled faces."""
     from tracker.landmarker import Landmarker
@@ -36,7 +37,7 @@ def evaluate(
     if not os.path.lexists(table) and (taken := next(filter(os.path.lexists, plots), None)):
         raise MediaError(f"will not overwrite {taken}, made elsewhere; use another folder")
     samples = read_dataset(data)
-    evaluation = Evaluation.of(Landmarker(model, details=False), samples, Run(seed))
+    evaluation = Evaluation.of(Landmarker(model, details=details), samples, Run(seed))
     typer.echo(f"{counted(len(samples), 'face')}. NME is in % of the {NORMALISER}.")
     for count, errors in evaluation.face_errors.items():
         nme, auc, failures = summarise(errors)
@@ -46,7 +47,7 @@ def evaluate(
         )
     typer.echo(f"Confidence: expected calibration error {evaluation.reliability.error:.1%}")
 
-    figures = {"model": model, "seed": seed, **evaluation.figures()}
+    figures = {"model": model, "seed": seed, "details": details, **evaluation.figures()}
     try:
         if kept := keep_copies([table, *plots]):
             say_kept([kept])

@@ -30,7 +30,9 @@ def _settings(
     ] = "default",
     max_faces: Annotated[int | None, _tracking(min=1, help="Follow at most this many.")] = None,
     smooth: Annotated[bool, _tracking(help="Steady the points over time.")] = True,
-    details: Annotated[bool, _tracking(help="Measure irises, gaze and expression.")] = True,
+    details: Annotated[
+        bool, _tracking(help="Refine eyes and lips; measure gaze and expression.")
+    ] = True,
     region: Annotated[
         str | None,
         _tracking(metavar="LEFT,TOP,RIGHT,BOTTOM", help="Take up only faces here, in pixels."),

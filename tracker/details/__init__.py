@@ -1,1 +1,1 @@
-"""Irises, gaze and expression, from two small nets that work beside any landmark model."""
+"""Lids, lips, irises, gaze and expression, from three small nets beside any landmark model."""

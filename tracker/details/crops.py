@@ -1,12 +1,12 @@
-"""What the nets are shown: each eye, and each half of the face. The left ones are mirrored.
+"""What the nets are shown: each eye, each half of the face, and the mouth.
 
-One net so serves both sides, and a mirrored picture gives exactly the mirrored answer.
+The left eye and half are mirrored, so that one net serves both sides.
 """
 
 import numpy as np
 
 from tracker.kernel import inner, kernel, subkernel
-from tracker.markup import MIRROR, POINTS
+from tracker.markup import MIRROR, OUTER_LIPS, POINTS
 
 # Each side's numbers for the points, as if it were the right one.
 SIDES = np.stack([np.arange(POINTS), MIRROR])
@@ -21,6 +21,10 @@ FACE_SIZE = 72
 EYE_ROW, FACE_SPAN, FACE_DROP = 21.0, 27.0, 26.0
 # The columns of the face's crop that make its right half, with a strip of the other.
 HALF_START, HALF_WIDTH = 10, 36
+
+MOUTH_SIZE = 56
+# Pixels of the mouth's crop between the two eyes. A mouth at rest is then 35 px wide.
+MOUTH_SPAN = 44.0
 
 
 @subkernel
@@ -52,16 +56,30 @@ def _placement(
     return matrix
 
 
-@kernel
-def place_on_eye(points: np.ndarray, side: int, pixel_aspect: float) -> np.ndarray:
-    """The placement of the right (0) or the left (1) eye's crop, at the scale of the face."""
+@subkernel
+def _upright_step(points: np.ndarray, pixel_aspect: float, span: float) -> complex:
+    """One pixel along the rows of an upright crop that has `span` pixels between the eyes."""
     _, across, down = _axes(points, pixel_aspect)
     # The eye line shrinks to nothing in profile, so the way to the mouth counts too.
     level = across - 1j * down
-    step = level * (max(abs(across), 0.95 * abs(down)) / EYE_SPAN / (abs(level) + 1e-6))
+    return level * (max(abs(across), 0.95 * abs(down)) / span / (abs(level) + 1e-6))
+
+
+@kernel
+def place_on_eye(points: np.ndarray, side: int, pixel_aspect: float) -> np.ndarray:
+    """The placement of the right (0) or the left (1) eye's crop, at the scale of the face."""
+    step = _upright_step(points, pixel_aspect, EYE_SPAN)
     outer, inner = SIDES[side, 36], SIDES[side, 39]
     origin, middle = _mean(points, (outer, inner, outer, inner), pixel_aspect), (EYE_SIZE - 1) / 2
     return _placement(origin, -step if side else step, 1j * step, middle, middle, pixel_aspect)
+
+
+@kernel
+def place_on_mouth(points: np.ndarray, pixel_aspect: float) -> np.ndarray:
+    """The placement of the mouth's crop, at the scale of the face."""
+    step, middle = _upright_step(points, pixel_aspect, MOUTH_SPAN), (MOUTH_SIZE - 1) / 2
+    origin = _mean(points, OUTER_LIPS, pixel_aspect)
+    return _placement(origin, step, 1j * step, middle, middle, pixel_aspect)
 
 
 @kernel
@@ -74,11 +92,12 @@ def place_on_face(points: np.ndarray, pixel_aspect: float) -> np.ndarray:
 
 
 @inner
-def tile(picture: np.ndarray, tiles: np.ndarray, mirrored: bool) -> None:
-    """Fill `tiles` (rows, columns, 16), with a channel for each place in a tile, from one side."""
+def tile(picture: np.ndarray, tiles: np.ndarray, plane: int, mirrored: bool) -> None:
+    """Fill one plane of `tiles` (rows, columns, 16 * planes), with a channel per tile pixel."""
     last = picture.shape[1] - 1
     for y in range(len(picture)):
-        line, row, first = picture[y], tiles[y // TILE], np.uint64(y % TILE * TILE)
+        line, row = picture[y], tiles[y // TILE]
+        first = np.uint64((plane * TILE + y % TILE) * TILE)
         for column in range(len(row)):
             for x in range(TILE):
                 at = last - column * TILE - x if mirrored else column * TILE + x

@@ -29,7 +29,7 @@ SIDED_COUNT, LEARNT_COUNT = len(SIDED), len(LEARNT)
 
 class ExpressionNet(Net):
     def __init__(self, file: ModelFile) -> None:
-        super().__init__(file, FACE_SIZE, HALF_WIDTH)
+        super().__init__(file, (2, 1, FACE_SIZE, HALF_WIDTH))
         self._hidden = file.array("hidden", np.float32, HIDDEN, INPUTS + 1)
         self._head = file.array("head", np.float32, LEARNT_COUNT, HIDDEN + 1)
 
@@ -63,8 +63,8 @@ def _show(pixels: np.ndarray, pixel_aspect: float, points: np.ndarray, tiles: np
         placement[axis, 2] += HALF_START * placement[axis, 0]
     crop.cut(pixels, placement, face)
     crop.normalise(face)
-    tile(face, tiles[0], False)
-    tile(face, tiles[1], True)
+    tile(face, tiles[0], 0, False)
+    tile(face, tiles[1], 0, True)
 
 
 @kernel

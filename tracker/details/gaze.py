@@ -20,7 +20,7 @@ REST = (-1.3, -2.0, -4.5)
 # How far it moves across and down, for a sine of 1. The lids follow it down, and hide much.
 REACH = (9.7, 5.4)
 # An eye that is more shut than this, or less likely seen, has no iris to report.
-MOST_SHUT, LEAST_SEEN = 0.7, 0.5
+MAX_BLINK, MIN_SEEN = 0.85, 0.5
 # An `eyeLook` shape is 1 at this many radians from straight ahead.
 FULL_LOOK = math.radians(35)
 
@@ -32,29 +32,38 @@ def irises_and_gaze(
     pixel_aspect: float,
     rotation: np.ndarray,
     points_3d: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray, float]:
-    """The irises (2, 2), the gaze's direction (3,) and its confidence. NaN is what is not seen."""
-    irises, direction = np.full((2, 2), np.nan, np.float32), np.zeros(3)
-    eye, millimetres = np.empty(3), _millimetres(points, pixel_aspect, points_3d)
-    confidence = 0.0
+) -> tuple[np.ndarray, np.ndarray, float, np.ndarray]:
+    """The irises (2, 2), the gaze's direction (3,) and its confidence. NaN is what is not seen.
+
+    Last comes the direction for `looks`. Lids follow a look down until they hide the irises, so
+    when both eyes are that low, it is read from where the net guesses them to be.
+    """
+    irises, eye = np.full((2, 2), np.nan, np.float32), np.empty(3)
+    direction, guessed = np.zeros(3), np.zeros(3)
+    confidence, millimetres = 0.0, _millimetres(points, pixel_aspect, points_3d)
     for side in range(2):
-        if reading[BLINK, side] > MOST_SHUT or reading[SEEN, side] < LEAST_SEEN:
+        if reading[SEEN, side] < MIN_SEEN:
             continue
-        outer, inner = SIDES[side, 36], SIDES[side, 39]
         placement = place_on_eye(points, side, pixel_aspect)
         scale = math.hypot(placement[0, 0] * pixel_aspect, placement[1, 0])
-        for axis in range(2):
-            corners = (points[outer, axis] + points[inner, axis]) / 2
-            irises[side, axis] = corners + scale * reading[IRISES + side, axis]
         x = reading[OFFSETS + side, 0] * scale * pixel_aspect * millimetres
         y = reading[OFFSETS + side, 1] * scale * millimetres
         _eye_direction(x, y, side, rotation, points_3d, eye)
+        for axis in range(3):
+            guessed[axis] += eye[axis]
+        if reading[BLINK, side] > MAX_BLINK:
+            continue
+        outer, inner = SIDES[side, 36], SIDES[side, 39]
+        for axis in range(2):
+            corners = (points[outer, axis] + points[inner, axis]) / 2
+            irises[side, axis] = corners + scale * reading[IRISES + side, axis]
         clear = reading[CLEAR, side]
         confidence += clear / 2
         for axis in range(3):
             direction[axis] += (clear + 1e-3) * eye[axis]
     _normalise(direction)
-    return irises, direction, confidence
+    _normalise(guessed)
+    return irises, direction, confidence, guessed if math.isnan(direction[0]) else direction
 
 
 @subkernel
@@ -114,7 +123,7 @@ def _set_along(vector: np.ndarray, unit: np.ndarray, length: float) -> None:
 
 @subkernel
 def looks(direction: np.ndarray, rotation: np.ndarray) -> tuple[float, ...]:
-    """The values of `shapes.LOOKS`, for the right and the left eye in turn; 0 with no gaze."""
+    """The values of `shapes.LOOKS`, for the right and the left eye in turn; 0 for NaN."""
     left = down = 0.0
     if not math.isnan(direction[0]):
         left, down = _dot(rotation[:, 0], direction), _dot(rotation[:, 1], direction)

@@ -1,4 +1,4 @@
-"""An 8-bit net that turns both sides' crops into features. The layers after it are in floats."""
+"""An 8-bit net that turns crops into features. The layers after it are in floats."""
 
 import copy
 import math
@@ -18,11 +18,15 @@ FEATURES = 96
 class Net:
     """Reads `_tiles` and writes `_features`, in place."""
 
-    def __init__(self, file: ModelFile, height: int, width: int) -> None:
+    def __init__(self, file: ModelFile, shape: tuple[int, ...], features: int = FEATURES) -> None:
+        """`shape` is that of one face's input: crops, planes, height and width."""
         graph = file.array("graph", np.uint8, None).tobytes()
+        crops, planes, height, width = shape
+        self._tiles = np.zeros((crops, height // TILE, width // TILE, planes * TILE**2), np.float32)
+        self._features = np.zeros((crops, features), np.float32)
         try:
             self._session = open_session(graph)
-            self._bind_buffers((2, height // TILE, width // TILE, TILE * TILE))
+            self._bind_buffers()
             self._run()
         except Exception as error:  # ONNX Runtime's errors share no base
             raise ModelError(f"the {file.method} net is damaged") from error
@@ -30,12 +34,11 @@ class Net:
     def clone(self) -> Self:
         """A net for another thread, which shares the weights."""
         twin = copy.copy(self)
-        twin._bind_buffers(self._tiles.shape)
+        twin._tiles, twin._features = self._tiles.copy(), self._features.copy()
+        twin._bind_buffers()
         return twin
 
-    def _bind_buffers(self, shape: tuple[int, ...]) -> None:
-        self._tiles = np.zeros(shape, np.float32)
-        self._features = np.zeros((2, FEATURES), np.float32)
+    def _bind_buffers(self) -> None:
         self._binding = bound(
             self._session, {"tiles": self._tiles}, {"features": self._features[:, None, None]}
         )

@@ -15,8 +15,10 @@ SIDED = (
     "mouthLowerDown",
     "mouthPress",
 )
-MIDDLE = ("browInnerUp", "jawOpen", "mouthShrugLower")
+MIDDLE = ("browInnerUp", "mouthShrugLower")
 LEARNT = SIDED + MIDDLE
+# What the mouth net gives.
+MOUTH = ("jawOpen", "mouthPucker", "mouthFunnel", "mouthRight", "mouthLeft")
 # These follow from the gaze and the head's pose.
 LOOKS = ("eyeLookUp", "eyeLookDown", "eyeLookIn", "eyeLookOut")
 
@@ -25,5 +27,10 @@ def both_sides(*shapes: str) -> tuple[str, ...]:
     return tuple(shape + side for shape in shapes for side in ("Right", "Left"))
 
 
-SHAPES = (*both_sides("eyeBlink", *SIDED), *MIDDLE, *both_sides(*LOOKS))
-"""The keys of `Face.expression`, in order."""
+SHAPES = (
+    *both_sides("eyeBlink", *SIDED),
+    *("browInnerUp", "jawOpen", "mouthShrugLower"),
+    *both_sides(*LOOKS),
+    *("mouthPucker", "mouthFunnel", "mouthRight", "mouthLeft"),
+)
+"""The keys of `Face.expression`, in the order of their columns. New ones go last."""

@@ -5,14 +5,20 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from tracker.details.shapes import MIDDLE, SIDED
+from tracker.details.shapes import MIDDLE, MOUTH, SIDED
 from tracker.drawing.marks import PAPER, text_column
 
 # From the brows down. Where the eyes look is drawn on the face.
 PARTS = ("brow", "eye", "cheek", "nose", "jaw", "mouth")
-ROWS = tuple(
-    shape for part in PARTS for shape in ("eyeBlink", *SIDED, *MIDDLE) if shape.startswith(part)
+# The row "mouth" has `mouthLeft` and `mouthRight`.
+_SHOWN = (
+    "eyeBlink",
+    *SIDED,
+    *MIDDLE,
+    *(s for s in MOUTH if not s.endswith(("Left", "Right"))),
+    "mouth",
 )
+ROWS = tuple(shape for part in PARTS for shape in _SHOWN if shape.startswith(part))
 BAR, TROUGH = (90, 210, 250), (75, 70, 66)
 # A full bar's length, in lines.
 LENGTH = 2
@@ -23,7 +29,7 @@ def expression_bars(expression: Mapping[str, float], line: int, mirrored: bool) 
     panel = _empty_panel(line).copy()
     first, second = ("Left", "Right") if mirrored else ("Right", "Left")
     for row, shape in enumerate(ROWS):
-        sides = (shape, shape) if shape in MIDDLE else (shape + first, shape + second)
+        sides = (shape, shape) if shape in expression else (shape + first, shape + second)
         _fill(panel, row, line, expression[sides[0]], expression[sides[1]], BAR)
     return panel
 

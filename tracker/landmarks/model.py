@@ -36,12 +36,14 @@ class Fit:
     stretch: float = 1.0
     """How many times wider the picture had to be made, because the face in it is squeezed."""
     measures: Measures = field(init=False)
-    """`points`, until details are read. They move the lids here only, and so never the track."""
+    """`points`, until details are read. They move lids and lips here only, so never the track."""
+    reported_confidence: np.ndarray = field(init=False)
+    """That of the points in `measures`."""
 
     def __post_init__(self) -> None:
         if not are_finite(self.points):
             raise ModelError("the landmark model gives points that are not finite")
-        self.measures = Measures(self.points)
+        self.measures, self.reported_confidence = Measures(self.points), self.confidence
 
 
 class Model(Protocol):

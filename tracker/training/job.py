@@ -34,6 +34,7 @@ from tracker.training.data.datasets import (
 )
 from tracker.training.data.labels import BoxedFace, read_boxes
 from tracker.training.data.sources import ENOUGH_HELD_OUT, Sources
+from tracker.training.details.refinement import with_refined_parts
 from tracker.training.evaluation.metrics import summarise
 from tracker.training.evaluation.scoring import Evaluation
 from tracker.training.net.sizes import SIZES
@@ -92,7 +93,7 @@ def train_to_file(job: Job, run: Run) -> None:
             with threadpool_limits(1):
                 file = learn_score(file, sources, photos, finder, replace(run, effort=effort))
         before = f" Before: {_validated(job.start, sources, run)}." if job.start else ""
-        _write(file, job.out, run)
+        _write(with_refined_parts(file, sources.validation, run), job.out, run)
     run.say(f"Wrote {job.out}. Validation {_validated(job.out, sources, run)}.{before}")
 
 

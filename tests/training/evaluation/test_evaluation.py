@@ -11,6 +11,7 @@ from tracker.errors import MediaError
 from tracker.landmarks.confidence import probability
 from tracker.training.calibration import fit_calibration
 from tracker.training.evaluation.metrics import point_errors, reliability, starting_box, summarise
+from tracker.training.run import Run
 
 RNG = np.random.default_rng
 
@@ -75,6 +76,17 @@ def test_evaluate_writes_figures_and_plots(labelled):
     assert figures["normaliser"] in printed and f"NME {figures['nme_68']:.2f}" in printed
     for name in ("ced", "calibration", "faces"):
         assert cv2.imread(str(out / f"{name}.png")).std() > 10
+
+
+@pytest.mark.parametrize("option", ["--details", "--no-details"])
+def test_evaluate_measures_the_points_that_tracking_gives(labelled, portrait, option):
+    (labelled / "$wrong_{ 顔$.pts").unlink()
+    evaluate(labelled, option, "-o", labelled / "out")
+    truth = (np.loadtxt(labelled / "right.pts") - 1).astype(np.float32)
+    box = starting_box(truth, Run().rng("boxes"))
+    face = Landmarker("ferns", details=option == "--details").fit(portrait, box)
+    figures = json.loads((labelled / "out" / "evaluation.json").read_text())
+    assert figures["nme_68"] == pytest.approx(100 * point_errors(face.points, truth).mean(), 1e-3)
 
 
 def test_evaluate_names_a_folder_that_it_cannot_write(labelled):

@@ -5,11 +5,12 @@ import functools
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from tracker.geometry import inverse, transform
 from tracker.landmarks import crop
 from tracker.training.net.augment import normalised
-from tracker.training.net.draws import Draws, grid, sample
+from tracker.training.net.draws import Draws, grid
 
 BLURS = 24
 
@@ -18,11 +19,15 @@ def cut_patch(
     pixels: np.ndarray, placement: np.ndarray, size: int, patch: int, zoom: float
 ) -> np.ndarray:
     """A uint8 patch around the crop of `size` at `placement`, with `zoom` pixels to each of its."""
-    shift = (size - 1) / 2 - (patch - 1) / 2 / zoom
-    around = placement @ np.array([[1 / zoom, 0, shift], [0, 1 / zoom, shift], [0, 0, 1]])
     grey = np.empty((patch, patch), np.float32)
-    crop.cut(pixels, around.astype(np.float32), grey)
+    crop.cut(pixels, patch_placement(placement, size, patch, zoom), grey)
     return grey.round().astype(np.uint8)
+
+
+def patch_placement(placement: np.ndarray, size: int, patch: int, zoom: float) -> np.ndarray:
+    shift = (size - 1) / 2 - (patch - 1) / 2 / zoom
+    to_crop = np.array([[1 / zoom, 0, shift], [0, 1 / zoom, shift], [0, 0, 1]])
+    return (placement @ to_crop).astype(np.float32)
 
 
 def centred(places: np.ndarray, placement: np.ndarray, size: int) -> np.ndarray:
@@ -33,19 +38,28 @@ def centred(places: np.ndarray, placement: np.ndarray, size: int) -> np.ndarray:
 def misplaced(
     patches: Tensor, places: Tensor, size: int, zoom: float, shift: float, warp: float
 ) -> tuple[Tensor, Tensor]:
-    """Crops of the patches, about `shift` pixels and `warp` off, and where `places` lie in them."""
-    draws = Draws(patches)
+    """Crops of the patches, about `shift` pixels and `warp` off, and where `places` lie in them.
+
+    Patches are (n, s, s), or (n, channels, s, s).
+    """
+    draws, count, side = Draws(patches), len(patches), patches.shape[-1]
     slack = 0.5 + draws.chance(0.4, 1, 1) * draws.uniform(0, 1.3, 1, 1)
-    grow, turn = draws.normal(warp, 2, 1, 1).unbind(1)
-    similar = grow * torch.eye(2) + turn * torch.tensor([[0.0, 1], [-1, 0]])
-    matrix = torch.eye(2) + slack * (similar + draws.normal(warp / 2, 2, 2))
+    grow, turn = draws.normal(warp, 2).unbind(1)
+    similar = torch.stack([grow, turn, -turn, grow], 1).view(-1, 2, 2)
+    matrix = torch.eye(2, device=draws.device) + slack * (similar + draws.normal(warp / 2, 2, 2))
     offset = slack * draws.normal(shift, 1, 2)
-    read = torch.baddbmm(
-        offset * zoom + (patches.shape[-1] - 1) / 2,
-        (grid(size, patches.device).view(1, -1, 2) - (size - 1) / 2).expand(len(patches), -1, -1),
-        matrix * zoom,
-    )
-    return sample(patches, read.view(-1, size, size, 2)), (places - offset) @ matrix.inverse()
+    pixels = (grid(size, draws.device).view(1, -1, 2) - (size - 1) / 2).expand(count, -1, -1)
+    scale = 2 * zoom / (side - 1)
+    read = torch.baddbmm(offset * scale, pixels, matrix * scale).view(-1, size, size, 2)
+    planes = patches.reshape(count, -1, side, side)
+    crops = functional.grid_sample(planes, read, "bilinear", "border", align_corners=True)
+    return crops.reshape(*patches.shape[:-2], size, size), (places - offset) @ _inverse(matrix)
+
+
+def _inverse(matrices: Tensor) -> Tensor:
+    """Of (n, 2, 2). `Tensor.inverse` waits for the GPU, which a recorded step cannot do."""
+    a, b, c, d = matrices.flatten(1).unbind(1)
+    return (torch.stack([d, -b, -c, a], 1) / (a * d - b * c)[:, None]).view(-1, 2, 2)
 
 
 def filmed(crops: Tensor, most_blur: float) -> Tensor:

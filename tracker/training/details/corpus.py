@@ -1,4 +1,4 @@
-"""The faces that both nets learn from: where each is, and what people and MediaPipe say of it."""
+"""The faces of the eye and expression nets: where each is, and what people and MediaPipe say."""
 
 import csv
 import functools

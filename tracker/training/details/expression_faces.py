@@ -22,7 +22,7 @@ from tracker.training.run import Arrays, Run
 from tracker.training.synthetic.turning import Head
 
 PATCH, ZOOM = 100, 1.25
-MOUTH = np.array([shape.startswith(("mouth", "jaw")) for shape in LEARNT])
+MOUTH = np.array([shape.startswith("mouth") for shape in LEARNT])
 # For the faces that people labelled: how often each is drawn, and its turned copies.
 OFTEN = {"action_units": 16.0, "irises": 4.0, "unlabelled": 4.0, "smiles": 3.0}
 TURNS = {"action_units": 6, "irises": 3, "unlabelled": 1, "smiles": 0}

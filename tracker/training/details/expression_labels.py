@@ -28,17 +28,16 @@ ACTION_UNITS = {
     "mouthShrugLower": 17,
     "mouthStretch": 20,
     "mouthPress": 24,
-    "jawOpen": 27,
 }
 # The units that a posed emotion nearly always has, and those that it may have. It lacks the rest.
 EMOTIONS = {
     "neutral": ((), ()),
-    "afraid": ((), (1, 2, 4, 5, 15, 20, 27)),
+    "afraid": ((), (1, 2, 4, 5, 15, 20)),
     "angry": ((4,), (5, 6, 7, 9, 15, 17, 20, 24)),
     "disgusted": ((4, 7, 9), (1, 6, 15, 17, 20, 24)),
     "happy": ((6, 12), (7,)),
     "sad": ((15,), (1, 4, 6, 7, 17, 20, 24)),
-    "surprised": ((1, 2, 5), (27,)),
+    "surprised": ((1, 2, 5), ()),
 }
 _BROWS = ("browDown", "browInnerUp", "browOuterUp", "eyeWide", "eyeSquint", "eyeBlink")
 _LIPS = (
@@ -126,9 +125,7 @@ def taught_labels(examples: Sequence[Example]) -> np.ndarray:
 
 def _corrected(labels: np.ndarray, people: np.ndarray) -> np.ndarray:
     """`labels`, where they contradict people's, moved to the nearest value that does not."""
-    # The unit that stands for `jawOpen` is a wide-open mouth.
-    absent = np.where(np.array(LEARNT) == "jawOpen", 0.5, ABSENT)
-    least, most = np.where(people == 1, PRESENT, 0), np.where(people == 0, absent, 1)
+    least, most = np.where(people == 1, PRESENT, 0), np.where(people == 0, ABSENT, 1)
     return labels.clip(least[:, None], most[:, None])
 
 

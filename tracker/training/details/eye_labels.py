@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from tracker.details.crops import EYE_SIZE, SIDES, place_on_eye, ramp
-from tracker.details.eye_layout import IRIS, OUTLINE, PLACES, SOCKET
+from tracker.details.eye_layout import IRIS, LOWER_LID, OUTLINE, PLACES, SOCKET, UPPER_LID
 from tracker.media.read.photo import read_photo
 from tracker.picture import as_pixels
 from tracker.training.data.sunglasses import SHADOW, SUNGLASSES, eye_light
@@ -15,7 +15,6 @@ from tracker.training.details.corpus import Example
 from tracker.training.run import Arrays, Run
 
 PATCH, ZOOM = 64, 1.25
-UPPER_LID, LOWER_LID = [OUTLINE + 1, OUTLINE + 2], [OUTLINE + 5, OUTLINE + 4]
 # The two models agree on an eye if its points are this close, in the crop's pixels.
 AGREEMENT = 3.0
 
@@ -73,9 +72,9 @@ def _labels(
     shut = min(ramp(gap, 5.0, 1.5), ramp(blink, 0.25, 0.6))
     shut = 1.0 if entry.labels.get("shows") == "shut_eyes" else shut
     # Both models leave shut lids apart.
-    closing = (places[LOWER_LID] - places[UPPER_LID]) / 2 * ramp(shut, 0.5, 1.0)
-    places[UPPER_LID] += closing
-    places[LOWER_LID] -= closing
+    closing = (places[LOWER_LID, :] - places[UPPER_LID, :]) / 2 * ramp(shut, 0.5, 1.0)
+    places[UPPER_LID, :] += closing
+    places[LOWER_LID, :] -= closing
     if shut > 0.7:
         places[IRIS] = np.nan
     return places, shut, 0.0

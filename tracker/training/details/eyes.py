@@ -7,12 +7,23 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from tracker.details.crops import EYE_SIZE
-from tracker.details.eye_layout import CLEAR, HIDDEN, IRIS, OUTPUTS, PLACES, SHUT, SOCKET, UNIT
+from tracker.details.eye_layout import (
+    CLEAR,
+    HIDDEN,
+    IRIS,
+    LOWER_LID,
+    OUTPUTS,
+    PLACES,
+    SHUT,
+    SOCKET,
+    UNIT,
+    UPPER_LID,
+)
 from tracker.details.net import FEATURES
 from tracker.model_file import ModelFile
 from tracker.training.details import augment
 from tracker.training.details.corpus import Example
-from tracker.training.details.eye_labels import LOWER_LID, UPPER_LID, ZOOM, labelled_eyes
+from tracker.training.details.eye_labels import ZOOM, labelled_eyes
 from tracker.training.details.network import Body, dense, exported, train
 from tracker.training.net.augment import normalised
 from tracker.training.net.draws import Draws

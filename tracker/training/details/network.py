@@ -1,7 +1,8 @@
-"""The body that both nets share, how it is optimised, and how it is shipped."""
+"""The body that the nets share, how it is optimised, and how it is shipped."""
 
 import copy
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import cast
 
 import numpy as np
@@ -10,6 +11,7 @@ from torch import Tensor, nn
 
 from tracker.details.crops import TILE
 from tracker.details.net import FEATURES
+from tracker.training.neural.device import mixed_precision
 from tracker.training.neural.layers import conv, tiled_stem
 from tracker.training.neural.loop import Schedule, optimise
 from tracker.training.neural.muon import ConvolutionMuon
@@ -18,29 +20,32 @@ from tracker.training.run import Run
 
 
 class Body(nn.Module):
-    """Crops (n, 1, height, width) to features (n, 96)."""
+    """Crops (n, planes, height, width) to features. `depth` counts the layers of 64 channels."""
 
-    def __init__(self, height: int, width: int) -> None:
+    def __init__(
+        self, height: int, width: int, planes: int = 1, depth: int = 1, features: int = FEATURES
+    ) -> None:
         super().__init__()
         rows, columns = ((side // TILE + 2) // 4 for side in (height, width))
         self.layers = nn.Sequential(
-            conv(1, 32, 2 * TILE, TILE, 0),
+            conv(planes, 32, 2 * TILE, TILE, 0),
             conv(32, 32),
             conv(32, 48, stride=2),
             conv(48, 48),
             conv(48, 64, stride=2),
-            conv(64, FEATURES, (rows, columns), pad=0),
+            *(conv(64, 64) for _ in range(depth - 1)),
+            conv(64, features, (rows, columns), pad=0),
         )
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def forward(self, crops: Tensor) -> Tensor:
-        with torch.autocast("cpu", torch.bfloat16, enabled=self.training):
+        with mixed_precision() if self.training else nullcontext():
             features = self.layers(crops.contiguous(memory_format=torch.channels_last))
         return features.float().flatten(1)
 
 
 class _ShippedBody(nn.Module):
-    """The same from tiles (n, rows, columns, 16) to features (n, 1, 1, 96)."""
+    """The same from tiles (n, rows, columns, 16 * planes) to features (n, 1, 1, f)."""
 
     def __init__(self, body: Body) -> None:
         super().__init__()
@@ -81,13 +86,13 @@ def train(
         batches = iter(drawn.split(batch))
         return lambda: loss(next(batches))
 
-    optimise(net, _optimisers(net), schedule, run, begin_leg=begin_leg, validate=validate)
+    optimise(net, optimisers(net), schedule, run, begin_leg=begin_leg, validate=validate)
 
 
-def _optimisers(net: nn.Module) -> list[torch.optim.Optimizer]:
+def optimisers(net: nn.Module) -> list[torch.optim.Optimizer]:
     kernels = [weight for weight in net.parameters() if weight.ndim == 4]
     others = [weight for weight in net.parameters() if weight.ndim < 4]
     return [
         ConvolutionMuon(kernels, lr=4e-3, weight_decay=0.08),
-        torch.optim.AdamW(others, 3e-3, weight_decay=0.02, fused=True),
+        torch.optim.AdamW(others, 3e-3, weight_decay=0.02, fused=True, capturable=True),
     ]
