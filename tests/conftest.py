@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from importlib.resources import files
@@ -14,6 +15,9 @@ pytest_plugins = ["tests.last_skipped", "tests.live_fixtures"]
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
+
+# A shell starts background jobs deaf to Ctrl-C, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 # On GitHub's runners, Typer would colour the messages that tests read.
 os.environ["_TYPER_FORCE_DISABLE_TERMINAL"] = "1"

@@ -1,4 +1,4 @@
-"""The models and programs of release 0.1.0, from git's history, on today's code."""
+"""The programs of release 0.1.0 and each release's models, from git's history, on today's code."""
 
 import io
 import runpy
@@ -14,18 +14,22 @@ import pytest
 from tests.docs.pages import ROOT, blocks
 from tracker import Landmarker, Tracker, open_video
 
-COMMIT = "19d899c"
+COMMITS = {"0.1.0": "19d899c", "0.2.0": "0924188"}
 
 
-@pytest.fixture(scope="module")
-def release(tmp_path_factory):
-    command = ["git", "archive", "--format=zip", "-0", COMMIT, "README.md", "demos", "models"]
+def checked_out(version, folder, *paths):
+    command = ["git", "archive", "--format=zip", "-0", COMMITS[version], *paths]
     try:
         archive = subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout
     except (OSError, subprocess.CalledProcessError):
         pytest.skip("needs a clone with its history")
-    zipfile.ZipFile(io.BytesIO(archive)).extractall(folder := tmp_path_factory.mktemp("release"))
+    zipfile.ZipFile(io.BytesIO(archive)).extractall(folder)
     return folder
+
+
+@pytest.fixture(scope="module")
+def release(tmp_path_factory):
+    return checked_out("0.1.0", tmp_path_factory.mktemp("release"), "README.md", "demos")
 
 
 @pytest.fixture
@@ -38,10 +42,13 @@ def demo(release, monkeypatch, capsys):
     return run
 
 
+@pytest.mark.parametrize("version", COMMITS)
 @pytest.mark.parametrize("name", ["default", "lgbp", "ferns"])
-def test_a_model_finds_the_face_where_todays_does(release, portrait, name):
+def test_a_model_finds_the_face_where_todays_does(tmp_path, portrait, version, name):
+    models = checked_out(version, tmp_path, "models") / "models"
+    detector = "default" if version == "0.1.0" else models / "detector.npz"
     (expected,) = Landmarker().detect(portrait)
-    (face,) = Tracker(release / "models" / f"{name}.npz").update(portrait, 0)
+    (face,) = Tracker(models / f"{name}.npz", detector=detector).update(portrait, 0)
     eye_distance = np.linalg.norm(expected.points[36] - expected.points[45])
     assert np.linalg.norm(face.points - expected.points, axis=1).mean() < 0.05 * eye_distance
 
