@@ -75,6 +75,12 @@ def _exit_on_termination() -> None:
             signal.signal(ending, lambda number, _: sys.exit(128 + number))
 
 
+def _skip_last_sweep() -> None:
+    """Collecting the libraries' objects at exit takes a fifth of a second."""
+    if "torch" not in sys.modules:  # whose Triton would print a page about leaks
+        gc.freeze()
+
+
 def main() -> None:
     if getattr(sys, "frozen", False):  # a frozen program's workers start by running it again
         import multiprocessing
@@ -82,7 +88,7 @@ def main() -> None:
         multiprocessing.freeze_support()
     # Ten lines on a missing camera or an odd picture would bury ours.
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
-    atexit.register(gc.freeze)  # sweeping the libraries' objects at exit takes a fifth of a second
+    atexit.register(_skip_last_sweep)
     guard_streams()
     _exit_on_termination()
     arguments = sys.argv[1:]

@@ -118,7 +118,7 @@ def _write(model: ModelFile, out: Path, run: Run) -> None:
 def _trained(kind: str, start: ModelFile | None, sources: Sources, run: Run) -> ModelFile:
     if start and kind == "score":
         return start
-    faces = f"{len(sources.training)} faces; {len(sources.validation)} are held out."
+    faces = f"{len(sources.training)} faces, with {len(sources.validation)} held out."
     run.say(f"Fine-tuning on {faces}" if start else f"Training {kind} on {faces}")
     if kind in NETS:
         from tracker.training.net.trainer import train_net
