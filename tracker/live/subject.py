@@ -13,7 +13,7 @@ WAIT = 3.0  # seconds for which a lost subject's place is kept from onlookers
 NECK = np.array([0.0, 0.0, 100.0])
 MOST_NEUTRAL = 0.8  # of a shape: a blink at the moment of zeroing must leave it a range
 LIDS = "eyeBlinkLeft", "eyeBlinkRight"
-BLINKING = 0.4  # lids that are more shut make the eyes seem to look down
+BLINKING = 0.65  # lids that are more shut make the eyes seem to look down
 
 
 class Subject:

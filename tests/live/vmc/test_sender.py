@@ -20,8 +20,8 @@ SIN, COS = math.sin(math.radians(20)), math.cos(math.radians(20))
 EYE = 20 / MAX_GAZE * 10  # degrees of eye bone for 20 of gaze
 
 
-def face(rotation=None, gaze=AHEAD, **shapes):
-    return make_face(rotation=rotation, gaze=Gaze(gaze, 1.0), expression=REST | shapes)
+def face(rotation=None, gaze=AHEAD, id=0, **shapes):
+    return make_face(id=id, rotation=rotation, gaze=Gaze(gaze, 1.0), expression=REST | shapes)
 
 
 @pytest.mark.parametrize(
@@ -68,7 +68,7 @@ def test_eyes_turn_within_the_head(show, head, gaze, expected):
 def test_shut_eyes_stay_where_they_looked(show):
     assert not show(face(gaze=SHUT)).eye().any()
     show(face(gaze=turn("y", 20) @ AHEAD))
-    show(face(gaze=turn("x", 25) @ AHEAD, eyeBlinkLeft=0.6, eyeBlinkRight=0.6))
+    show(face(gaze=turn("x", 25) @ AHEAD, eyeBlinkLeft=0.7, eyeBlinkRight=0.7))
     puppet = show(face(gaze=SHUT, eyeBlinkLeft=1.0, eyeBlinkRight=0.75))
     assert puppet.eye() == pytest.approx((EYE, 0))
     assert (puppet.shapes["Blink_L"], puppet.shapes["Blink_R"]) == (1, 0.75)
@@ -123,7 +123,7 @@ def test_the_sets_of_shapes(connect, shapes, expected):
 def test_a_mirrored_avatar_moves_as_the_mirror_image_of_the_subject_would(connect):
     def acted(side, left, right):
         head = turn("x", 10) @ turn("y", 25 * side) @ turn("z", 15 * side)
-        shapes = {f"eyeBlink{left}": 1.0, f"eyeLookOut{right}": 0.5, f"mouthSmile{left}": 0.7}
+        shapes = {f"eyeBlink{left}": 1.0, f"eyeLookOut{right}": 0.5, f"mouth{left}": 0.7}
         return face(head, turn("y", 5 * side) @ AHEAD, **shapes)
 
     mirrored = connect(mirror=True)(acted(1, "Left", "Right"))
@@ -131,6 +131,12 @@ def test_a_mirrored_avatar_moves_as_the_mirror_image_of_the_subject_would(connec
     assert mirrored.shapes == plain.shapes
     for bone in SKELETON:
         assert mirrored.turn(bone).as_matrix() == pytest.approx(plain.turn(bone).as_matrix())
+
+
+def test_each_person_has_their_own_resting_lips(show):
+    show(face())
+    assert show(face(mouthPucker=0.55)).shapes["U"] > 0.4
+    assert show(face(mouthPucker=0.55, id=1)).shapes["U"] == 0
 
 
 def test_the_gain_moves_only_the_mouth(connect):

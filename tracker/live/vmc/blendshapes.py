@@ -4,10 +4,10 @@ from collections.abc import Mapping
 
 from tracker.details.shapes import SHAPES
 from tracker.live.vmc.avatar import Avatar
+from tracker.live.vmc.vowels import VOWELS, mean_of_sides, ramp
 
-JAW_GAIN = 2.0  # speech opens the jaw far less than the widest that it goes
 # An emotion takes over the avatar's whole face, so it starts only where the shape is plain.
-EMOTION_ONSET = 0.3
+EMOTION = (0.3, 1.0)
 
 
 def names_for(avatar: Avatar, shapes: str) -> dict[str, str]:
@@ -17,7 +17,7 @@ def names_for(avatar: Avatar, shapes: str) -> dict[str, str]:
         # An avatar that knows both sets would blink and speak twice as far.
         shapes = "arkit" if {"jawopen", "eyeblinkleft"} <= own.keys() else "vrm"
     arkit = {name: own.get(name.lower(), name[0].upper() + name[1:]) for name in SHAPES}
-    vrm = {name: name for name in _presets(dict.fromkeys(SHAPES, 0.0), 1.0)}
+    vrm = {name: name for name in (*VOWELS, *_presets(dict.fromkeys(SHAPES, 0.0)))}
     return {"arkit": arkit, "vrm": vrm}.get(shapes, arkit | vrm)
 
 
@@ -28,52 +28,32 @@ def mirrored(expression: Mapping[str, float]) -> dict[str, float]:
     return {opposite(name): value for name, value in expression.items()}
 
 
-def weights(expression: Mapping[str, float], mouth_gain: float = 1.0) -> dict[str, float]:
+def weights(
+    expression: Mapping[str, float], vowels: Mapping[str, float], mouth_gain: float
+) -> dict[str, float]:
     """ARKit's blendshapes and VRM's presets, from 0 to 1."""
     mouth = (name for name in expression if name.startswith(("jaw", "mouth")))
     amplified = {name: min(mouth_gain * expression[name], 1) for name in mouth}
-    return {**expression, **amplified, **_presets(expression, mouth_gain)}
+    # Vowels that add up to more than 1 would tear the mouth.
+    scale = mouth_gain / max(mouth_gain * sum(vowels.values()), 1)
+    amplified |= {name: scale * value for name, value in vowels.items()}
+    return {**expression, **amplified, **_presets(expression)}
 
 
-def _presets(expression: Mapping[str, float], mouth_gain: float) -> dict[str, float]:
-    """By the names of VRM 0.x, which VMC asks for with any avatar."""
+def _presets(expression: Mapping[str, float]) -> dict[str, float]:
+    """All but the vowels, by the names of VRM 0.x, which VMC asks for with any avatar."""
 
     def emotion(name: str) -> float:
-        return _ramp(_both(expression, name), EMOTION_ONSET, 1)
+        return ramp(mean_of_sides(expression, name), *EMOTION)
 
     return {
-        **_vowels(expression, mouth_gain),
         "Blink_L": expression["eyeBlinkLeft"],
         "Blink_R": expression["eyeBlinkRight"],
         "Joy": emotion("mouthSmile"),
         "Angry": emotion("browDown"),
         "Sorrow": emotion("mouthFrown"),
-        "LookUp": _both(expression, "eyeLookUp"),
-        "LookDown": _both(expression, "eyeLookDown"),
+        "LookUp": mean_of_sides(expression, "eyeLookUp"),
+        "LookDown": mean_of_sides(expression, "eyeLookDown"),
         "LookLeft": expression["eyeLookOutLeft"],
         "LookRight": expression["eyeLookOutRight"],
     }
-
-
-def _vowels(expression: Mapping[str, float], gain: float) -> dict[str, float]:
-    """They add up to 1 at most, or the avatar's mouth would tear."""
-    opened = min(JAW_GAIN * expression["jawOpen"], 1)
-    rounded = expression.get("mouthPucker", 0.0)
-    spread = _both(expression, "mouthLowerDown") * (1 - rounded)
-    vowels = {
-        "A": opened * (1 - rounded - spread),
-        "I": (1 - opened) * spread,
-        "U": (1 - opened) * rounded,
-        "E": opened * spread,
-        "O": opened * rounded,
-    }
-    scale = gain / max(gain * sum(vowels.values()), 1)
-    return {name: scale * value for name, value in vowels.items()}
-
-
-def _both(expression: Mapping[str, float], name: str) -> float:
-    return (expression[f"{name}Left"] + expression[f"{name}Right"]) / 2
-
-
-def _ramp(value: float, start: float, end: float) -> float:
-    return min(max((value - start) / (end - start), 0.0), 1.0)

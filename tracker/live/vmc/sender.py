@@ -19,6 +19,7 @@ from tracker.live.subject import Subject
 from tracker.live.udp import Address, UdpSender
 from tracker.live.vmc import blendshapes
 from tracker.live.vmc.avatar import TYPICAL, Avatar, rotation
+from tracker.live.vmc.vowels import LipSync
 from tracker.media.frame import Frame
 
 RELAX = 1.0  # seconds after which a lost subject's expression is let go
@@ -46,7 +47,8 @@ class VmcSender:
         self._udp = UdpSender("VMC", options.address)
         self._options, self._avatar, self._subject = options, options.avatar, subject
         self._names = blendshapes.names_for(self._avatar, options.shapes)
-        self._expression: Mapping[str, float] = {}
+        self._weights: dict[str, float] = {}
+        self._lips, self._speaker = LipSync(), -1
         self._seen = 0.0
         self._bones: dict[str, OscMessage] = {}
         # The eyes are left to the receiver until there is a gaze to send.
@@ -54,24 +56,34 @@ class VmcSender:
         self._turn(dict.fromkeys(body, np.eye(3)) | ARMS_AT_REST)
 
     def write(self, frame: Frame, faces: list[Face]) -> None:
-        if pose := self._subject.pose():
-            self._seen, self._expression = frame.time, self._subject.expression()
-            self._follow(pose.rotation)
+        if (face := self._subject.face) and (pose := self._subject.pose()):
+            self._seen = frame.time
+            self._follow_head(pose.rotation)
+            if face.expression:
+                self._follow_expression(face.id, self._subject.expression())
         elif frame.time - self._seen > RELAX:
-            self._expression = dict.fromkeys(self._expression, 0.0)
+            self._weights = dict.fromkeys(self._weights, 0.0)
         for packet in _packets(self._messages(frame.time)):
             self._udp.send(packet)
 
     def close(self) -> None:
         self._udp.close()
 
-    def _follow(self, head: np.ndarray) -> None:
+    def _follow_head(self, head: np.ndarray) -> None:
         side = -1 if self._options.mirror else 1
         flip = np.diag([side, 1, 1])
         self._turn({"Head": flip @ head @ flip})
         yaw, pitch = np.degrees(self._subject.eye_angles())
         if np.isfinite(yaw):  # shut eyes stay as they were, so that a blink does not flick them
             self._turn(self._avatar.eyes.turns(side * yaw, pitch))
+
+    def _follow_expression(self, person: int, expression: Mapping[str, float]) -> None:
+        if person != self._speaker:
+            self._lips, self._speaker = LipSync(), person
+        if self._options.mirror:
+            expression = blendshapes.mirrored(expression)
+        vowels = self._lips.update(expression)
+        self._weights = blendshapes.weights(expression, vowels, self._options.mouth_gain)
 
     def _turn(self, turns: Mapping[str, np.ndarray]) -> None:
         for name, turn in turns.items():
@@ -83,12 +95,9 @@ class VmcSender:
         yield build_msg("/VMC/Ext/OK", [1])
         yield build_msg("/VMC/Ext/T", [float(time)])
         yield from self._bones.values()
-        if expression := self._expression:
-            if self._options.mirror:
-                expression = blendshapes.mirrored(expression)
-            values = blendshapes.weights(expression, self._options.mouth_gain)
+        if self._weights:
             for ours, theirs in self._names.items():
-                yield build_msg("/VMC/Ext/Blend/Val", [theirs, float(values[ours])])
+                yield build_msg("/VMC/Ext/Blend/Val", [theirs, float(self._weights[ours])])
             yield build_msg("/VMC/Ext/Blend/Apply", [])
 
 
