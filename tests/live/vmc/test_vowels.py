@@ -52,11 +52,11 @@ def test_vowels_never_add_up_past_one_mouth(expression, gain):
     assert sum(found[vowel] for vowel in VOWELS) <= 1 + 1e-9
 
 
-def vowels_of(path, end=None):
+def vowels_of(path):
     tracker, lips = Tracker(max_faces=1), LipSync()
     frames = {
         frame.index: lips.update(face.expression)
-        for frame in open_video(path, end=end)
+        for frame in open_video(path)
         for face in tracker.update(frame, frame.time)
     }
     return frames, {vowel: np.array([each[vowel] for each in frames.values()]) for vowel in VOWELS}
