@@ -35,8 +35,8 @@ def weights(
     mouth = (name for name in expression if name.startswith(("jaw", "mouth")))
     amplified = {name: min(mouth_gain * expression[name], 1) for name in mouth}
     # Vowels that add up to more than 1 would tear the mouth.
-    scale = mouth_gain / max(mouth_gain * sum(vowels.values()), 1)
-    amplified |= {name: scale * value for name, value in vowels.items()}
+    total = max(mouth_gain * sum(vowels.values()), 1)
+    amplified |= {name: mouth_gain * value / total for name, value in vowels.items()}
     return {**expression, **amplified, **_presets(expression)}
 
 
