@@ -16,8 +16,8 @@ MIN_RISE, FULLY_SHUT, NARROWED = 0.3, 0.8, 0.3
 CLOSING = 0.15  # seconds for that rise; a squint comes on more slowly
 OTHER_EYE = 0.15  # in a wink, it rises by less than this
 MAX_SECONDS = 0.7
-# A closure has both eyes past the first, which is PERCLOS's 80%, and lasts while past the second.
-CLOSED, PARTED = 0.8, 0.6
+# A closure has both eyes past the first, about PERCLOS's 80%, and lasts while past the second.
+CLOSED, PARTED = 0.85, 0.7
 FLICKER = 0.07  # seconds; no eye opens and closes again so fast
 
 
