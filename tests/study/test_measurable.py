@@ -151,6 +151,11 @@ def test_a_picture_is_marked_and_is_no_company():
     assert summary.events == [] and Reason.ALONE in wearer.why_empty
 
 
+def test_a_picture_with_a_covered_mouth_is_a_picture_too():
+    hidden = hiding(range(48, 68))
+    assert person_of(lambda t: actor(smile=t % 1, visibility=hidden, change=2.0)).picture
+
+
 def test_one_blink_shows_a_still_person_to_be_no_picture():
     assert not person_of(lambda t: actor(shut=during(t, (9, 9.12)), change=2.0), 20).picture
 

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.ndimage import maximum_filter1d, uniform_filter1d
 
 from tracker.study import blinks, looks, stillness
-from tracker.study.signals import Signals, Span, rows_of
+from tracker.study.signals import MIN_VISIBILITY, Signals, Span, rows_of
 
 
 class Reason(StrEnum):
@@ -50,7 +50,7 @@ EYES, MOUTH, HEAD = Limits(40, 55, 14, min_stretch=1.5), Limits(26, 50, 2), Limi
 # The gaze is lost most when a head turns to someone, so what is left must be most of the time.
 GAZE = Limits(26, 180, 2, min_share=2 / 3)
 
-MIN_SCORE = MIN_VISIBILITY = MIN_GAZE_CONFIDENCE = 0.5
+MIN_SCORE = MIN_GAZE_CONFIDENCE = 0.5
 # The gaze's confidence that shows the eyes to be clear, at its best within these seconds.
 MIN_CLARITY, CLARITY_SECONDS = 0.7, 2.0
 # An eye is covered if it is hidden for these shares of these seconds. Glare that hides it on and

@@ -33,6 +33,7 @@ MAX_GAP = 0.15  # seconds without a row that do not end a stretch
 CUT = 150.0  # mm across the picture that no head moves from one frame to the next
 # Up to this `eyeBlink`, every release gives an iris for an eye that it can see.
 HAS_IRIS = 0.7
+MIN_VISIBILITY = 0.5
 
 Span = tuple[int, int]
 """A first and a last row."""

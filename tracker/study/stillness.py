@@ -5,7 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import median_filter, uniform_filter1d
 
 from tracker.study.blinks import PARTED
-from tracker.study.signals import Signals, degrees_between, rows_of, spans_of
+from tracker.study.signals import MIN_VISIBILITY, Signals, degrees_between, rows_of, spans_of
 
 # A step is how far the points move from one frame to the next, in shares of the face's size.
 CLEAR_STEP = 0.012  # compression and noise alone stay under this
@@ -79,19 +79,23 @@ def rests(person: Signals, frozen: np.ndarray) -> np.ndarray:
 
 def is_picture(person: Signals) -> bool:
     """Whether the face never turns, blinks, glances or changes its expression."""
-    seen = person[~(person.eyes_visibility.max(axis=1) < 0.5) & ~(person.lips_visibility < 0.5)]
+    # Something that passes in front moves the fit, and a covered mouth's points wander.
+    mouth_hidden = person.lips_visibility < MIN_VISIBILITY
+    is_masked = mouth_hidden.mean() > 0.5
+    eyes_hidden = person.eyes_visibility.max(axis=1) < MIN_VISIBILITY
+    seen = person[~eyes_hidden & (is_masked | ~mouth_hidden)]
     if not seen.duration.sum() >= max(MIN_PICTURE_SECONDS, person.duration.sum() / 2):
         return False
     gaze_in_head = np.einsum("nji,nj->ni", seen.rotation, seen.gaze)
-    looks = np.column_stack(
-        [
-            np.degrees(seen.line_of_sight) / PICTURE_TURN,
-            np.degrees(gaze_in_head) / PICTURE_GAZE,
-            np.column_stack([seen.shut, seen.smile, seen.brows]) / PICTURE_BLENDSHAPE,
-            np.column_stack([seen.lids_apart, seen.lips_apart]) / seen.size[:, None] / PICTURE_GAP,
-        ]
-    )
-    known = looks[:, np.isfinite(looks).any(axis=0)]
+    signs = [
+        np.degrees(seen.line_of_sight) / PICTURE_TURN,
+        np.degrees(gaze_in_head) / PICTURE_GAZE,
+        np.column_stack([seen.shut, seen.brows]) / PICTURE_BLENDSHAPE,
+        seen.lids_apart / seen.size / PICTURE_GAP,
+    ]
+    if not is_masked:
+        signs += [seen.smile / PICTURE_BLENDSHAPE, seen.lips_apart / seen.size / PICTURE_GAP]
+    known = np.column_stack([sign for sign in np.column_stack(signs).T if np.isfinite(sign).any()])
     lively = (np.abs(known - np.nanmedian(known, axis=0)) > 1).any(axis=1)
     # A long freeze must not outweigh the time in which someone was seen to live.
     running = np.count_nonzero(~frozen(person, frame_rate(person)))
