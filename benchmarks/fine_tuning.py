@@ -38,7 +38,7 @@ def main(data: Path, model: str, scratch: Path) -> None:
     sets = {"The same person": same_person, **report_sets(data)}
 
     def errors(file: str | Path) -> list[float]:
-        landmarker = Landmarker(file)
+        landmarker = Landmarker(file, details=False)
         return [100 * Evaluation.of(landmarker, s, Run()).errors.mean() for s in sets.values()]
 
     table(("NME", *sets), [("Before", *errors(model)), ("After", *errors(tuned))])

@@ -1,5 +1,6 @@
 """The lips and the blendshapes of speech, beside MediaPipe. Run it under `unshare -n`."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from benchmarks.accuracy import everyone
 from benchmarks.breakdown import VISIBLE, labelled_views
-from benchmarks.common import best_match, options, table
+from benchmarks.common import best_match, fairface_groups, options, table
 from benchmarks.peers import MediaPipe
 from benchmarks.scenes import behind_a_star
 from benchmarks.tracking import TALKING
@@ -17,14 +18,20 @@ from tracker.details.refinement import PARTS
 from tracker.details.shapes import MOUTH
 from tracker.face import bounds
 from tracker.markup import eye_distance, lip_opening, tolerance_scale
+from tracker.picture import as_picture
+from tracker.training.data.fairface import labelled_portraits
+from tracker.training.details.corpus import PORTRAIT_BOX
 from tracker.training.evaluation.metrics import (
     point_errors,
     reliability,
     starting_box,
     within_tolerance,
 )
+from tracker.training.run import Run
 
 LIPS = PARTS["lips"]
+# Two fits agree on a part within this many % of `tolerance_scale`.
+AGREED = 5
 
 
 def errors(points: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
@@ -33,7 +40,7 @@ def errors(points: np.ndarray, truth: np.ndarray) -> tuple[float, float]:
     return 100 * point_errors(points, truth)[:, LIPS].mean(), 100 * np.abs(gaps).mean()
 
 
-def lips(data: Path, model: str) -> None:
+def lips(data: Path, model: str, **_: Path) -> None:
     """On 300-W's test faces: as they are, in grey, and with a star over part of the mouth."""
     faces, rng = everyone(data), np.random.default_rng(0)
     truth, images = np.array([face.points for face in faces]), [face.image() for face in faces]
@@ -57,7 +64,7 @@ def lips(data: Path, model: str) -> None:
     table(("Lips, 300-W", "", "Error, %", "Of the gap", "Calibration error"), rows())
 
 
-def peer(data: Path, _: str) -> None:
+def peer(data: Path, **_: Path) -> None:
     """MediaPipe's lips, on those of 300-W's test faces that it finds."""
     pairs = []
     with MediaPipe(data, faces=3) as mediapipe:
@@ -69,7 +76,7 @@ def peer(data: Path, _: str) -> None:
     table(("Lips, 300-W", "Faces", "Error, %", "Of the gap"), [row])
 
 
-def views(data: Path, model: str) -> None:
+def views(data: Path, model: str, **_: Path) -> None:
     """The lip points that MERL-RAV's labellers could see, in % of `tolerance_scale`."""
     landmarkers = [Landmarker(model, details=details) for details in (False, True)]
     found: dict[str, list] = {"frontal": [], "half": [], "profile": []}
@@ -81,7 +88,7 @@ def views(data: Path, model: str) -> None:
     table(("Lips by view", "`details=False`", "`details=True`"), rows)
 
 
-def speech(data: Path, model: str) -> None:
+def speech(data: Path, model: str, **_: Path) -> None:
     """What `lear track` writes, against MediaPipe, which does not smooth in image mode."""
     clips = {}
     with MediaPipe(data, shapes=True) as mediapipe:
@@ -104,9 +111,38 @@ def speech(data: Path, model: str) -> None:
     table((header, *MOUTH), ((name, *map(cell, shapes)) for name, shapes in clips.items()))
 
 
-SECTIONS = {section.__name__: section for section in (lips, peer, views, speech)}
+def groups(data: Path, model: str, large: Path, cache: Path | None) -> None:
+    """Against MediaPipe, on FairFace's validation faces where the two agree on nose and eyes."""
+    memberships, fitter = dict(fairface_groups(large)), Landmarker(model).fitter
+    task, to_68 = data / "peers/face_landmarker.task", data / "peers/mediapipe_mesh_to_68.npy"
+    portraits = labelled_portraits(list(memberships), task, Run(checkpoints=cache))
+    found = defaultdict(list)
+    for file, taught in zip(
+        portraits.files, np.load(to_68) @ portraits.meshes[..., :2], strict=True
+    ):
+        picture = as_picture(cv2.imread(str(file)))
+        fit = fitter.detailed(picture, fitter.model.start(picture, PORTRAIT_BOX))
+        shapes = np.array([fit.points, fit.measures.points])
+        apart = 100 * np.linalg.norm(shapes - taught, axis=-1) / tolerance_scale(taught)
+        if apart[0, 27:48].mean() < AGREED:
+            for group in memberships[file]:
+                found[group].append(apart[:, LIPS].mean(axis=1))
+
+    def row(group: tuple[int, str]) -> tuple:
+        faces = np.array(found[group])
+        wrong = (f"{share:.1%}" for share in (faces > AGREED).mean(axis=0))
+        return group[1], len(faces), *faces.mean(axis=0), *wrong
+
+    header = "Lips without details", "With", f"Over {AGREED}% without", "With"
+    table(("FairFace's group", "Faces", *header), map(row, sorted(found)))
+
+
+SECTIONS = {section.__name__: section for section in (lips, peer, views, speech, groups)}
 
 if __name__ == "__main__":
-    given = options(__doc__, SECTIONS, "default").parse_args()
-    for section in given.only:
-        SECTIONS[section](given.data, given.model)
+    parser = options(__doc__, SECTIONS, "default")
+    parser.add_argument("--large", type=Path, required=True, help="holds fairface")
+    parser.add_argument("--cache", type=Path, help="keeps MediaPipe's labels of it")
+    given = vars(parser.parse_args())
+    for section in given.pop("only"):
+        SECTIONS[section](**given)
