@@ -10,6 +10,7 @@ from torch.nn import functional
 from tracker.details import mouth_layout as layout
 from tracker.details.crops import MOUTH_SIZE
 from tracker.details.mouth_layout import FIRST_LIP, LIPS
+from tracker.errors import InputError
 from tracker.landmarks.model import Model
 from tracker.model_file import ModelFile
 from tracker.training.data.datasets import split_by_photo
@@ -59,18 +60,20 @@ class MouthModule(nn.Module):
 def train_mouth(sources: Sources, models: Sequence[Model], run: Run) -> ModelFile:
     """The first of the landmark `models` places the crops. The calibration serves them all."""
     portraits, model = sources.portraits, models[0]
-    *chunks, last = (portraits[first : first + CHUNK] for first in range(0, len(portraits), CHUNK))
-    taught = [taught_mouths(files, sources, model, run) for files in (*chunks, last)]
+    chunks = [portraits[first : first + CHUNK] for first in range(0, len(portraits), CHUNK)]
+    if len(chunks) < 2:
+        raise InputError(f"the mouth net needs over {CHUNK} portraits: the last ones are held out")
+    taught = [taught_mouths(files, sources, model, run) for files in chunks]
     splits = split_by_photo(sources.annotated) if sources.annotated else ()
     annotated = [annotated_mouths(samples, model, run) for samples in splits]
     mouths, held_out = Mouths.of(taught[:-1], annotated[:1]), Mouths.of(taught[-1:], annotated[1:])
 
-    weights = trained_weights(mouths, held_out, run)
-    unseen = splits[1] if splits else taught_faces(last, sources, run)[0][:CALIBRATION_FACES]
+    weights = _trained_weights(mouths, held_out, run)
+    unseen = splits[1] if splits else taught_faces(chunks[-1], sources, run)[0][:CALIBRATION_FACES]
     return calibrated(_shipped_form(weights, mouths, run), unseen, models, run)
 
 
-def trained_weights(mouths: Mouths, held_out: Mouths, run: Run) -> Arrays:
+def _trained_weights(mouths: Mouths, held_out: Mouths, run: Run) -> Arrays:
     torch.manual_seed(run.seed)
     net = MouthModule().to(DEVICE)
     net.head.bias.data[: layout.ERRORS] = (

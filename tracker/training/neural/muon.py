@@ -24,7 +24,7 @@ class ConvolutionMuon(torch.optim.Optimizer):
         for group in self.param_groups:
             for kernel in group["params"]:
                 state = self.state[kernel]
-                if not state:
+                if "momentum" not in state:
                     state["momentum"] = torch.zeros_like(kernel)
                 momentum = state["momentum"].lerp_(kernel.grad, 1 - MOMENTUM)
                 update = _orthogonalised(kernel.grad.lerp(momentum, MOMENTUM).flatten(1))
