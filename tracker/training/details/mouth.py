@@ -29,7 +29,7 @@ from tracker.training.neural.loop import Schedule, optimise
 from tracker.training.neural.weights import load_weights, stored_weights
 from tracker.training.run import Arrays, Run
 
-STEPS, LEGS = 30000, 4
+STEPS, LEGS = 4000, 4
 BATCH = 512 if DEVICE.type == "cuda" else 128
 CALIBRATION_FACES = 300
 # The blendshapes' weights in the loss. Most are near 0 in most faces, where the loss is slight.
