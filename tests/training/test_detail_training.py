@@ -75,7 +75,7 @@ def test_the_mouth_net_learns_from_portraits_alone(portrait, astronaut, tmp_path
     net, readings = MouthNet(file), np.zeros((2, ROWS, 2), np.float32)
     for reading, image, taught in zip(readings, images, points, strict=True):
         outputs, placement = net.read(as_picture(image), taught, reading)
-        moves, _ = compare_lips(outputs, placement, taught, np.ones(68, np.float32))
+        moves, _ = compare_lips(outputs, placement, taught, *np.ones((2, 68), np.float32))
         assert np.linalg.norm(moves, axis=1).mean() < 1.5
     assert (readings[1, FIRST_MOUTH:] > readings[0, FIRST_MOUTH:] + 0.3).all()
     assert LipCalibration.read(file).share.any()

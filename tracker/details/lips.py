@@ -19,7 +19,7 @@ from tracker.landmarks.confidence import probability, read_calibration
 from tracker.markup import LOWER_LIP, UPPER_LIP
 from tracker.model_file import ModelFile
 
-MOUTH_CUES, POINT_CUES = 5, 6
+MOUTH_CUES, POINT_CUES = 6, 8
 # The net is far better at the gap between the lips, so its odds there are this many times higher.
 GAP_ODDS = 5.0
 # The points of the inner lips that face each other, counted from the first of the lips.
@@ -43,11 +43,15 @@ class LipCalibration(NamedTuple):
 
 @kernel
 def compare_lips(
-    outputs: np.ndarray, placement: np.ndarray, points: np.ndarray, confidence: np.ndarray
+    outputs: np.ndarray,
+    placement: np.ndarray,
+    points: np.ndarray,
+    confidence: np.ndarray,
+    visibility: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The way (20, 2) from each of the model's points to the net's, in the crop; and the cues."""
     moves = transform(inverse(placement), points[FIRST_LIP:])
-    error = doubt = apart = 0.0
+    error = doubt = apart = covered = 0.0
     for i in range(LIPS):
         for axis in range(2):
             place = outputs[2 * i + axis] * net.UNIT + (MOUTH_SIZE - 1) / 2
@@ -55,12 +59,13 @@ def compare_lips(
         error += outputs[net.ERRORS + i] / LIPS
         doubt += math.log(1.001 - confidence[FIRST_LIP + i]) / LIPS
         apart += math.hypot(moves[i, 0], moves[i, 1]) / LIPS
+        covered += _covered(visibility[FIRST_LIP + i]) / LIPS
     turned = 0.0
     for side in range(len(SIDES)):
         turned = max(turned, 1 - facing(points, side))
     cues = np.empty(MOUTH_CUES, np.float32)
     cues[0], cues[1], cues[2] = error, doubt, math.log(apart + 0.1)
-    cues[3], cues[4] = turned, sigmoid(outputs[net.HIDDEN])
+    cues[3], cues[4], cues[5] = turned, sigmoid(outputs[net.HIDDEN]), covered
     return moves, cues
 
 
@@ -70,11 +75,12 @@ def blend_lips(
     placement: np.ndarray,
     points: np.ndarray,
     confidence: np.ndarray,
+    visibility: np.ndarray,
     weights: np.ndarray,
     calibration: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Move the lips' `points` in place. Gives all points' confidence, and the lips' cues for it."""
-    moves, mouth = compare_lips(outputs, placement, points, confidence)
+    moves, mouth = compare_lips(outputs, placement, points, confidence, visibility)
     share = probability(weights, mouth)
     gap_share = GAP_ODDS * share / (GAP_ODDS * share + 1 - share)
     rated, cues = confidence.copy(), np.empty((LIPS, POINT_CUES), np.float32)
@@ -84,6 +90,7 @@ def blend_lips(
         cues[i, 0], cues[i, 1], cues[i, 2] = odds, error, share
         cues[i, 3], cues[i, 4] = share * odds, share * error
         cues[i, 5] = math.log(math.hypot(moves[i, 0], moves[i, 1]) + 1)
+        cues[i, 6], cues[i, 7] = _covered(visibility[FIRST_LIP + i]), share * mouth[5]
         rated[FIRST_LIP + i] = probability(calibration[i], cues[i])
 
     for axis in range(2):
@@ -94,6 +101,12 @@ def blend_lips(
         for i in range(LIPS):
             _move(points[FIRST_LIP + i], placement, axis, share * moves[i, axis])
     return rated, cues
+
+
+@inner
+def _covered(visibility: float) -> float:
+    """0 from a model that cannot tell."""
+    return 0.0 if math.isnan(visibility) else 1.0 - visibility
 
 
 @inner

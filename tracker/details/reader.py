@@ -51,7 +51,7 @@ class DetailReader:
         outputs, placement = self._mouth.read(picture, points, reading)
         if self._moves_lips:
             fit.reported_confidence, _ = blend_lips(
-                outputs, placement, points, fit.confidence, *self._calibration
+                outputs, placement, points, fit.confidence, fit.visibility, *self._calibration
             )
         fit.measures = Measures(points, reading)
 

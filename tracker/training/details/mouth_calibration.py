@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+import cv2
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
@@ -12,6 +13,7 @@ from tracker.details.mouth_layout import FIRST_LIP, LIPS
 from tracker.details.reading import ROWS
 from tracker.geometry import inverse, transform
 from tracker.landmarks.model import Model
+from tracker.markup import eye_distance
 from tracker.model_file import ModelFile
 from tracker.picture import as_picture
 from tracker.training.augmentation.backend import NumpyBackend
@@ -39,7 +41,7 @@ def calibrated(
             fit = model.start(picture := as_picture(image), starting_box(truth, rng))
             outputs, placement = net.read(picture, fit.points, reading)
             found, true = (transform(inverse(placement), each) for each in (fit.points, truth))
-            cases.append((outputs, placement, fit.points, fit.confidence))
+            cases.append((outputs, placement, fit.points, fit.confidence, fit.visibility))
             truths.append(truth)
             errors.append((found - true)[FIRST_LIP:])
 
@@ -48,7 +50,7 @@ def calibrated(
 
     blank = np.zeros((LIPS, POINT_CUES + 1), np.float32)
     cues = np.array([blend_lips(*case, share, blank)[1] for case in cases])
-    right = within_tolerance(np.array([points for _, _, points, _ in cases]), np.array(truths))
+    right = within_tolerance(np.array([points for _, _, points, *_ in cases]), np.array(truths))
     return file.with_arrays(
         {"share": share[None], "confidence": fit_calibration(cues, right[:, FIRST_LIP:])}
     )
@@ -65,9 +67,11 @@ def _fit_share(cues: np.ndarray, errors: np.ndarray, moves: np.ndarray) -> np.nd
 
 
 def _easy_and_hard(samples: Sequence[Sample], run: Run) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Each face as it is, three times; then turned, and spoilt, to try low confidence too."""
+    """Each face as it is, three times; then covered, turned and spoilt, for low confidence."""
     rng, photos = run.rng("calibration"), [(face.image(), face.points) for face in samples]
     yield from 3 * photos
+    for image, points in 2 * photos:
+        yield _with_covered_mouth(image, points, rng), points
     textures = scenery((), samples, len(samples), rng)
     views = [view_of(*photo) for photo in photos]
     profiles = with_variations(views, textures, rng, run, plenty=1).get("profile", [])
@@ -78,3 +82,14 @@ def _easy_and_hard(samples: Sequence[Sample], run: Run) -> Iterator[tuple[np.nda
         NumpyBackend(floats, rng), floats, points, textures / np.float32(255), Augmentation()
     )
     yield from zip((255 * spoilt).astype(np.uint8), points, strict=True)
+
+
+def _with_covered_mouth(
+    image: np.ndarray, points: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Partly or wholly, by an ellipse of the same picture upside down, in other colours."""
+    middle, radii = points[rng.integers(FIRST_LIP, len(points))], rng.uniform(0.3, 1.2, 2)
+    outline = middle.tolist(), (radii * eye_distance(points)).tolist(), rng.uniform(0, 180)
+    mask = cv2.ellipse(np.zeros(image.shape, np.uint8), outline, (1, 1, 1), cv2.FILLED)
+    paint = image[::-1, :, rng.permutation(3)] * rng.uniform(0.3, 1.5) + rng.normal(0, 30, 3)
+    return np.where(mask, paint.clip(0, 255).astype(np.uint8), image)
