@@ -38,6 +38,15 @@ def test_a_pucker_is_told_from_an_open_mouth(landmarker, neutral, seed):
     assert opened.expression["jawOpen"] > puckered.expression["jawOpen"] + 0.05
 
 
+def test_left_is_the_subjects_own(landmarker, neutral):
+    left, right = (
+        fitted(landmarker, pulled(neutral[0], neutral.points[[66]], (by, 0), 24), neutral.points)
+        for by in (9, -9)
+    )
+    assert left.expression["mouthLeft"] > 2 * right.expression["mouthLeft"]
+    assert right.expression["mouthRight"] > 2 * left.expression["mouthRight"]
+
+
 def test_a_covered_mouth_is_at_rest_and_keeps_the_models_lips(landmarker, astronaut):
     plain = landmarker.detect(astronaut)[0]
     covered, middle = astronaut.copy(), plain.points[LIPS].mean(axis=0).round().astype(int)
