@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from tests.details.acting import fitted
+from tests.details.acting import fitted, pulled
 from tracker import Landmarker, open_video, track_file
 from tracker.details.refinement import PARTS
 from tracker.details.shapes import MOUTH
