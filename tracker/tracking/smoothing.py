@@ -23,7 +23,7 @@ HEAD = len(PART_EDGES) - 1
 RIGID = np.array([*range(27, 37), 39, 42, 45, 0, 1, 15, 16, 19, 24])
 QUIET = 13  # the first of them, on the nose and at the eyes
 # How much noisier than the nose each part is, and the head as a whole.
-NOISINESS = np.array([2.0, 1.5, 1.0, 1.0, 1.0, 1.2, 1.4])
+NOISINESS = np.array([2.0, 1.5, 1.0, 1.0, 1.0, 2.4, 1.4])
 # A reading's parts are runs of rows: the irises, then each of the others. Their deviations, in
 # their own units, are these multiples of the points' noise.
 READING_EDGES = np.array([0, *range(FIRST_SIDED, ROWS + 1)])
