@@ -71,7 +71,7 @@ def test_the_mouth_net_learns_from_portraits_alone(portrait, astronaut, tmp_path
     monkeypatch.setattr(mouth, "BATCH", 24)
 
     sources = mouth_labels.Sources(files, tmp_path, to_68=np.eye(68))
-    file = mouth.train_mouth(sources, [load_model("default")], Run(effort=0.004))
+    file = mouth.train_mouth(sources, [load_model("default")], Run(effort=0.03))
     net, readings = MouthNet(file), np.zeros((2, ROWS, 2), np.float32)
     for reading, image, taught in zip(readings, images, points, strict=True):
         outputs, placement = net.read(as_picture(image), taught, reading)
