@@ -1,9 +1,9 @@
 """Builds models/rehearsal.npz: made-up faces, on which fine-tuning keeps a net as it was.
 
-unshare -n python -m scripts.build_rehearsal $DATA FairFace/train
+unshare -n python -m scripts.build_rehearsal $LARGE/fairface $DATA/peers/face_landmarker.task
 
-Each is the average of several people who look alike, and so is nobody. As with the signature,
-nothing non-commercial goes in.
+Each is the average of several people who look alike, and so is nobody. Nothing non-commercial
+goes in.
 """
 
 import sys
@@ -12,10 +12,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from benchmarks.peers import MediaPipe
-from scripts.build_signature import faces
+from tracker.media.read.photo import read_photo
 from tracker.model_file import ModelFile, shipped_file
-from tracker.training.data.views import View
+from tracker.training.data.fairface import labelled_portraits, listed
+from tracker.training.data.views import View, view_of
+from tracker.training.run import Run
 from tracker.training.synthetic.blending import warped_to
 
 PHOTOS, FACES, PEOPLE = 3000, 128, 10
@@ -41,9 +42,12 @@ def averaged(views: list[View]) -> View:
     return View(sharpened.clip(0, 255).round().astype(np.uint8), points, views[0].visible)
 
 
-def main(data: Path, photos: Path) -> None:
-    with MediaPipe(data) as peer:
-        views = list(faces(peer, sorted(photos.glob("*.jpg"))[:PHOTOS]))
+def main(fairface: Path, task: Path) -> None:
+    portraits = labelled_portraits(list(listed(fairface, "train"))[:PHOTOS], task, Run())
+    views = [
+        view_of(read_photo(file), points[:, :2])
+        for file, points in zip(portraits.files, portraits.points, strict=True)
+    ]
     places, made = traits(views), []
     for place in places[np.random.default_rng(0).permutation(len(views))[:FACES]]:
         nearest = np.argsort(np.linalg.norm(places - place, axis=1))[:PEOPLE]

@@ -13,6 +13,14 @@ import numpy as np
 from tracker.details.reader import DetailReader, details_of
 from tracker.details.refinement import refined_parts
 from tracker.detection.detector import Candidate, Finder, Search
+from tracker.detection.face_odds import (
+    SAME_FACE_IOU,
+    Found,
+    logit,
+    rated,
+    with_second_opinion,
+    without_duplicates,
+)
 from tracker.detection.loading import NAMED, DetectorChoice, load_detector
 from tracker.detection.sizes import LEAST_MIN_FACE, PHOTO, checked_min_face, default_min_face
 from tracker.face import Box, Face, bounds
@@ -27,23 +35,21 @@ from tracker.pose.camera import Camera, checked_camera
 from tracker.pose.head import estimate_head
 from tracker.shipped import LANDMARK_MODELS
 
-# Two fits whose bounds have this IoU sit on one face.
-SAME_FACE = 0.5
+# A fit is reported in a photo, and starts a track in a video, from these log odds of being a face.
+MIN_FACE_ODDS = 1.75
+# Between these, a fit gets a second opinion.
+DOUBTFUL_ODDS = (1.0, 3.0)
 # A detector's box that has this IoU with a fitted face has nothing new.
 KNOWN_FACE = 0.35
-# A box with a lower score gets a glance before a fit is spent on it.
-DOUBTFUL_BOX = 0.8
-# The detector and the model vouch for a new face together. For these scores of its box...
-BOX_SCORES = (0.25, 0.4, 0.55, 0.7, DOUBTFUL_BOX, 0.9, 0.97)
-# ...the glance at a doubtful box must give these log odds, and the fit these scores.
-GLANCE_ODDS = (-0.5, -1.5, -2.5, -3.0, -3.5)
-FIT_SCORES = (0.92, 0.85, 0.72, 0.5, 0.35, 0.2, 0.2)
-# A video shows a face, and any pattern like one, again and again, so it asks for more.
-VIDEO_FIT_SCORES = (0.98, 0.97, 0.95, 0.92, 0.88, 0.7, 0.55)
-# After a fit with this score, a box is not tried at its other rolls.
+# A box with a lower score gets a glance first, and is fitted only if the log odds of the two add
+# up to MIN_GLANCE_ODDS.
+DOUBTFUL_BOX, MIN_GLANCE_ODDS = 0.8, -2.0
+# After an upright fit with this score, a box is not tried at its other rolls.
 CERTAIN = 0.98
-# The least score that bears out a guess that the picture is squeezed.
-UNSQUEEZED = 0.9
+# Of one box's fits, an inverted one must beat an upright one's score by these log odds.
+UPRIGHT_MARGIN = 1.0
+# The least scores of a fit that suggests that the picture is squeezed, and of one that confirms it.
+MAYBE_SQUEEZED, UNSQUEEZED = 0.2, 0.9
 # Faces under this share of the smallest that is sought are left out.
 SIZE_SLACK = 0.8
 # A fit from a bare box with a lower score is tried again at other rolls.
@@ -103,8 +109,9 @@ class Fitter:
         min_face = self.min_face or default_min_face(PHOTO, picture.size)
         if thorough:
             min_face = max(min_face / 2, LEAST_MIN_FACE)
-        fits = self.verify(picture, self.finder.find(picture, Search(min_face)), min_face)
-        wanted = [fit for fit in fits if is_centred_in(region, fit.points)][:max_faces]
+        candidates = self.finder.find(picture, Search(min_face))
+        found = self.verify(picture, candidates, min_face, may_be_turned=True)
+        wanted = [fit for fit, *_ in found if is_centred_in(region, fit.points)][:max_faces]
         detailed = (self.detailed(picture, fit) for fit in wanted)
         return [self.face(n, fit, fit.measures, picture) for n, fit in enumerate(detailed)]
 
@@ -114,46 +121,70 @@ class Fitter:
         candidates: Sequence[Candidate],
         min_face: float,
         known: Sequence[Box] = (),
-        fit_scores: Sequence[float] = FIT_SCORES,
-    ) -> list[Fit]:
-        """Fits to the candidates that are faces, and none of the `known`, the largest first."""
+        may_be_turned: bool = False,
+    ) -> list[Found]:
+        """The candidates that are faces, and none of the `known`, the largest first.
+
+        In a picture that `may_be_turned`, the likeliest face says which way is up.
+        """
+        fitted = without_duplicates(self._fit_new(picture, candidates, min_face, known))
+        if fitted and may_be_turned:
+            up = roll_of(fitted[0].fit.points, picture.pixel_aspect)
+            fitted = [self.rate(picture, fit, box_score, up) for fit, box_score, _ in fitted]
+        faces = []
+        for found in fitted:
+            if DOUBTFUL_ODDS[0] < found.odds < DOUBTFUL_ODDS[1]:
+                found = with_second_opinion(found, picture, self.model, self.finder.calibration)
+            if found.odds >= MIN_FACE_ODDS:
+                faces.append(found)
+        return sorted(faces, key=lambda each: -side(bounds(each.fit.points)))
+
+    def _fit_new(
+        self,
+        picture: Picture,
+        candidates: Sequence[Candidate],
+        min_face: float,
+        known: Sequence[Box],
+    ) -> list[Found]:
+        """Fits to the candidates, but for those on a face that is known or already fitted."""
         taken = np.array([*known, *(each.box for each in candidates)], np.float32)
-        least_side = SIZE_SLACK * min(self.min_face or 0, min_face)
-        fits: list[Fit] = []
+        count, least_side = len(known), SIZE_SLACK * min(self.min_face or 0, min_face)
+        fitted = []
         for candidate in candidates:
-            count = len(known) + len(fits)
             if best_iou(candidate.box, taken[:count]) > KNOWN_FACE:
                 continue
-            fit = self._verified(picture, candidate, fit_scores)
-            if fit is None or side(box := bounds(fit.points)) < least_side:
+            if not (found := self.fit_candidate(picture, candidate)):
                 continue
-            if best_iou(box, taken[:count]) <= SAME_FACE:
-                taken[count] = box
-                fits.append(fit)
-        return sorted(fits, key=lambda fit: -side(bounds(fit.points)))
+            box = bounds(found.fit.points)
+            if side(box) >= least_side and best_iou(box, taken[: len(known)]) <= SAME_FACE_IOU:
+                fitted.append(found)
+                if found.odds >= MIN_FACE_ODDS:
+                    taken[count], count = box, count + 1
+        return fitted
 
-    def _verified(
-        self, picture: Picture, candidate: Candidate, fit_scores: Sequence[float]
-    ) -> Fit | None:
-        """The best fit to a candidate, if that is a face."""
+    def fit_candidate(self, picture: Picture, candidate: Candidate) -> Found | None:
+        """The likeliest fit to a candidate, unless a glance shows that it is no face."""
         box, score, rolls = candidate
-        best: Fit | None = None
-        odds = np.interp(score, BOX_SCORES[: len(GLANCE_ODDS)], GLANCE_ODDS)
+        fits = []
         for roll in rolls:
-            if score >= DOUBTFUL_BOX or self.model.glance(picture, box, roll) > odds:
-                fit = self.model.start(picture, box, roll, self.explain)
-                best = fit if best is None or fit.score > best.score else best
-                if best.score > CERTAIN:
+            if score >= DOUBTFUL_BOX or (
+                self.model.glance(picture, box, roll) + logit(score) > MIN_GLANCE_ODDS
+            ):
+                fits.append(self.model.start(picture, box, roll, self.explain))
+                if fits[-1].score > CERTAIN and math.cos(roll) > 0:
                     break
-        if best is None:
+        if not fits:
             return None
-        best = self._unsqueezed(picture, best)
-        return best if best.score >= np.interp(score, BOX_SCORES, fit_scores) else None
+        best = max(fits, key=lambda fit: logit(fit.score) + _upright_bonus(fit))
+        return self.rate(picture, self._unsqueezed(picture, best), score)
+
+    def rate(self, picture: Picture, fit: Fit, box_score: float, up: float = 0.0) -> Found:
+        return rated(fit, box_score, picture.pixel_aspect, self.finder.calibration, up)
 
     def _unsqueezed(self, picture: Picture, fit: Fit) -> Fit:
         """`fit`; or, if the face looks squeezed, a surer one in the picture made wider."""
         stretch = squeeze_of(fit.points, picture.pixel_aspect)
-        if stretch == 1 or fit.score < FIT_SCORES[-1]:
+        if stretch == 1 or fit.score < MAYBE_SQUEEZED:
             return fit
         wider = Stretched(picture, stretch)
         roll = roll_of(fit.points, wider.pixel_aspect)
@@ -196,6 +227,10 @@ class Fitter:
             details = details_of(reading, points, aspect, pose, points_3d)
         fields = number, *arrays, fit.score, fit.mode, pose, fit.evidence, points_3d
         return Face(*fields, *details, change=change)  # type: ignore[misc]
+
+
+def _upright_bonus(fit: Fit) -> float:
+    return UPRIGHT_MARGIN / 2 * math.cos(roll_of(fit.points, 1.0))
 
 
 def _beats_upright(fit: Fit, upright: Fit) -> bool:

@@ -6,38 +6,13 @@ import cv2
 import numpy as np
 import pytest
 
+from tests.tracking.scenes import WALL, frames_of, ids, scene
 from tracker import Detection, InputError, Landmarker, Tracker, open_video
 from tracker.detection.network import NetFinder
 from tracker.markup import lid_opening
-from tracker.media.frame import ArrayFrame
 from tracker.picture import as_picture
 from tracker.pipeline.loop import track_now
 from tracker.tracking.offline import track_ahead
-
-WALL = cv2.resize(np.random.default_rng(0).integers(40, 220, (6, 8, 3), np.uint8), (640, 480))
-
-
-def scene(*heads, wall=WALL):
-    """Each head is a square picture and the x of its middle; later ones stand in front."""
-    image = wall.copy()
-    for head, x in heads:
-        move = np.array([[1, 0, x - len(head) / 2], [0, 1, 240 - len(head) / 2]])
-        cv2.warpAffine(head, move, (640, 480), image, borderMode=cv2.BORDER_TRANSPARENT)
-    return image
-
-
-def ids(tracker, images, fps=30):
-    return [[face.id for face in tracker.update(image, n / fps)] for n, image in enumerate(images)]
-
-
-@pytest.fixture
-def head(portrait):
-    return cv2.resize(portrait[80:400, 100:420], (160, 160), interpolation=cv2.INTER_AREA)
-
-
-@pytest.fixture
-def stranger(astronaut):
-    return astronaut[25:215, 130:320]
 
 
 @pytest.fixture
@@ -70,7 +45,8 @@ def test_a_users_detector_runs_when_ours_would(detections):
         return np.flatnonzero(np.diff(counts, prepend=0)).tolist()
 
     assert frames_searched(Tracker(detector=Blind())) == frames_searched(Tracker())
-    assert frames_searched(Tracker()) == [0, 13, 26, 39, 52]
+    gaps = np.diff(frames_searched(Tracker()))
+    assert gaps.min() > 1 and gaps.max() <= 13
 
 
 def test_a_users_detector_runs_once_a_frame_however_many_faces_are_lost(head):
@@ -174,7 +150,7 @@ def fading(first, second, frames):
 
 
 def ids_in_a_file(tracker, images, fps=30):
-    frames = (ArrayFrame(n, n / fps, image) for n, image in enumerate(images))
+    frames = frames_of(images, fps)
     return [[face.id for face in faces] for _, faces in track_ahead(tracker, frames)]
 
 
@@ -351,10 +327,6 @@ def test_bad_arguments_are_named(call, words):
         call()
 
 
-def frames_of(images):
-    return (ArrayFrame(n, n / 30, image) for n, image in enumerate(images))
-
-
 def test_in_a_file_a_new_track_reaches_back_to_where_the_face_came_in(head):
     images = [scene()] * 15 + [scene((head, 320))] * 20
     live, ahead = (
@@ -413,3 +385,59 @@ def test_lids_close_on_real_blinks(data):
     tracked = track_ahead(Tracker(max_faces=1), open_video(data / "video" / "blinks.mp4"))
     lids = lid_opening(np.array([faces[0].points for _, faces in tracked]))
     assert lids.min() < 0.3 * np.median(lids)
+
+
+def test_without_a_time_a_frame_gives_its_own_and_arrays_come_at_a_steady_rate(head, stranger):
+    def seen(faces):
+        return [[(face.id, face.points.tolist()) for face in each] for each in faces]
+
+    images = [scene((head, 110 + n), *[(stranger, 450)] * (n > 3)) for n in range(20)]
+    for fps, untimed in ((30, images), (5, frames_of(images, 5))):
+        expected = seen(faces for _, faces in track_now(Tracker(), frames_of(images, fps)))
+        assert len(expected[-1]) == 2
+        found = seen(map(Tracker().update, untimed))
+        assert [[n for n, _ in each] for each in found] == [[n for n, _ in e] for e in expected]
+        assert np.allclose(found[-1][0][1], expected[-1][0][1], atol=0.01)
+
+
+def hidden(head):
+    """All but the eyes."""
+    (face,), covered = Landmarker().detect(head), np.full_like(head, 20)
+    row = round(face.points[36:48, 1].mean())
+    covered[row - 18 : row + 10] = head[row - 18 : row + 10]
+    return covered
+
+
+def test_a_face_is_reported_at_once_though_it_may_be_someone_absent(head, stranger):
+    blurred = cv2.GaussianBlur(head, (0, 0), 3)
+    for returning in (head, blurred, stranger):
+        images = [scene((head, 200))] * 5 + [255 - WALL] * 30 + [scene((returning, 450))]
+        assert len(ids(Tracker(), images)[-1]) == 1
+
+
+def test_two_people_in_one_veil_do_not_share_an_id(head, stranger):
+    first, second = (
+        scene((hidden(each), 320)) for each in (head, cv2.resize(stranger, (160, 160)))
+    )
+    box = Landmarker().detect(scene((head, 320)))[0].box
+
+    class Given:
+        def detect(self, image):
+            return [Detection(box)] * bool(image.std() > 1)
+
+    found = ids(Tracker(detector=Given()), [first] * 10 + [0 * WALL] * 60 + [second] * 40)
+    assert found[9] == [0] and [0] not in found[10:] and found[-1] == [1]
+
+
+def test_a_detector_that_always_fires_leaves_no_ghost(head):
+    class Always:
+        def detect(self, image):
+            return [Detection((278, 200, 368, 292))]
+
+    found = ids(Tracker(detector=Always()), [scene((head, 320))] * 5 + [scene()] * 40)
+    assert found == [[0]] * 5 + [[]] * 40
+
+
+def test_two_subjects_who_are_hidden_together_are_back_together(head, stranger):
+    both = [scene((head, 150), (stranger, 450))] * 5
+    assert ids(Tracker(max_faces=2), both + [scene()] * 3 + both)[8:] == [[0, 1]] * 5

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from numbers import Real
 
 from tracker.detection.detector import Candidate, Detection, Detector, Search
+from tracker.detection.face_odds import PLAIN_CALIBRATION
 from tracker.errors import InputError
 from tracker.face import checked_box
 from tracker.picture import Picture, as_bgr
@@ -13,6 +14,7 @@ from tracker.picture import Picture, as_bgr
 
 class Adapter:
     keeps_to_window = False
+    calibration = PLAIN_CALIBRATION
 
     def __init__(self, detector: Detector) -> None:
         self._detector, self._running = detector, threading.Lock()

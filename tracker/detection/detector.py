@@ -50,6 +50,8 @@ class Finder(Protocol):
 
     keeps_to_window: bool
     """Whether it searches only a `Search.window`, and so saves time."""
+    calibration: np.ndarray
+    """For `face_odds.rated`."""
 
     def find(self, picture: Picture, search: Search) -> list[Candidate]:
         """Possible faces, the likeliest first."""

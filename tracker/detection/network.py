@@ -9,6 +9,7 @@ import numpy as np
 
 from tracker.detection import layout, nms, pyramid
 from tracker.detection.detector import Candidate, Search
+from tracker.detection.face_odds import PLAIN_CALIBRATION
 from tracker.errors import ModelError
 from tracker.face import Box
 from tracker.inference import open_session
@@ -37,6 +38,7 @@ UPRIGHT, WORTH_INVERTING = 0.8, 0.5
 
 class NetFinder:
     keeps_to_window = True
+    calibration = PLAIN_CALIBRATION
 
     def __init__(self, path: Path) -> None:
         file = read_model_file(path)
@@ -45,6 +47,8 @@ class NetFinder:
                 raise ModelError(f"its method is {file.method!r}")
             self._units = file.array("units", np.float32, layout.OUTPUTS)
             self._session = open_session(file.array("graph", np.uint8, None).tobytes())
+            if "calibration" in file.arrays:
+                self.calibration = file.array("calibration", np.float32, len(PLAIN_CALIBRATION))
             self._check_net()
         except ModelError as error:
             raise ModelError(f"{path}: not a usable detector: {error}") from error

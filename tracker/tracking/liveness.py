@@ -1,7 +1,6 @@
 """Telling a person from a poster, by whether the face ever moves."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,11 +8,14 @@ from tracker import markup
 from tracker.face import bounds
 from tracker.geometry import side
 from tracker.landmarks.model import Fit
-from tracker.tracking.thresholds import Distance, Seconds
 
 _INNER = slice(markup.INNER[0], None)
-# A blink or a word moves this many points; noise seldom does.
-_FEW = 4
+# In face sizes: a movement of the head shifts most points by the first. A blink or a word shifts
+# at least MIN_MOVED_POINTS by the second, which noise seldom does.
+MIN_HEAD_SHIFT, MIN_PART_SHIFT, MIN_MOVED_POINTS = 0.012, 0.016, 4
+# A face counts as alive for this long after it has moved.
+ALIVE_SECONDS = 30.0
+CHECK_INTERVAL = 0.09
 
 
 def has_moved(before: Fit, after: Fit) -> bool:
@@ -21,44 +23,24 @@ def has_moved(before: Fit, after: Fit) -> bool:
     shifts = np.hypot(*(after.points[_INNER] - before.points[_INNER]).T)
     # Noise is a larger share of a small face.
     shifts /= side(bounds(before.points)) + 30
-    if np.count_nonzero(shifts > Distance.HEAD_MOVED) > len(shifts) / 2:
+    if np.count_nonzero(shifts > MIN_HEAD_SHIFT) > len(shifts) / 2:
         return True
     sure = np.minimum(before.confidence, after.confidence)[_INNER] > 0.9
-    return bool(np.count_nonzero(shifts[sure] > Distance.PART_MOVED) >= _FEW)
+    return bool(np.count_nonzero(shifts[sure] > MIN_PART_SHIFT) >= MIN_MOVED_POINTS)
 
 
 class Liveness:
     """When a followed face last moved."""
 
     def __init__(self, fit: Fit, now: float) -> None:
-        self._resting, self._checked, self._moved = fit, now, -math.inf
+        self._resting, self._checked, self.moved = fit, now, -math.inf
 
     def observe(self, fit: Fit, now: float) -> None:
         # A face that has just moved needs no watching for a while.
-        if now - self._checked > Seconds.LIVENESS_CHECK and now - self._moved > Seconds.ALIVE / 10:
+        if now - self._checked > CHECK_INTERVAL and now - self.moved > ALIVE_SECONDS / 10:
             self._checked = now
             if has_moved(self._resting, fit):
-                self._resting, self._moved = fit, now
+                self._resting, self.moved = fit, now
 
     def is_still(self, now: float) -> bool:
-        return now - self._moved > Seconds.ALIVE
-
-
-class Bystanders:
-    """The faces that found no room among `max_faces`. They are seen at searches only."""
-
-    def __init__(self) -> None:
-        self._last: Sequence[Fit] = ()
-
-    def moving(self, fits: Sequence[Fit]) -> list[Fit]:
-        """Those of this search's `fits` that were near at the last one, and have moved since."""
-        last, self._last = self._last, fits
-        return [fit for fit in fits if (was := _nearest(fit, last)) and has_moved(was, fit)]
-
-
-def _nearest(fit: Fit, others: Sequence[Fit]) -> Fit | None:
-    def distance(other: Fit) -> float:
-        return math.dist(fit.points.mean(axis=0), other.points.mean(axis=0))
-
-    nearest, reach = min(others, key=distance, default=None), 2 * side(bounds(fit.points))
-    return nearest if nearest and distance(nearest) < reach else None
+        return now - self.moved > ALIVE_SECONDS

@@ -6,17 +6,19 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from tracker.change import ChangeMeter
-from tracker.face import Face, bounds
-from tracker.fitter import SAME_FACE
-from tracker.geometry import iou
+from tracker.detection.face_odds import are_one_face
+from tracker.face import Face
 from tracker.kernel import kernel
 from tracker.landmarks.model import Fit, Measures
 from tracker.media.frame import Frame
-from tracker.tracking.identity import signature_of
+from tracker.tracking.appearance import FaceChanges
+from tracker.tracking.people import CHECK_INTERVAL
+from tracker.tracking.signature import signature_of
 from tracker.tracking.smoothing import (
     NOISINESS,
     PART_EDGES,
@@ -24,13 +26,12 @@ from tracker.tracking.smoothing import (
     READING_NOISINESS,
     size_of,
 )
-from tracker.tracking.thresholds import Score, Seconds, Similarity
-from tracker.tracking.track import Track
+from tracker.tracking.track import MIN_MEAN_SCORE, Track
 from tracker.tracking.tracker import Tracker
 
-# Frames are held for as long as a face can wait to be found, or until they fill this memory.
-HELD_SECONDS = 4 * Seconds.SEARCH + Seconds.REIDENTIFICATION_DELAY
-HELD_FRAMES, HELD_BYTES = 150, 40e6
+# Frames are held for as long as a face can wait to be found and named, or until they fill this
+# memory. They may take the larger amount while the oldest one shows a face whose id may change.
+HELD_SECONDS, HELD_FRAMES, HELD_BYTES, HELD_BYTES_FOR_IDS = 2.4, 150, 40e6, 120e6
 # Each frame is averaged with this many on either side.
 NEIGHBOURS = 4
 
@@ -45,7 +46,7 @@ class _Sighting(NamedTuple):
 class _Step:
     time: float
     new_scene: bool
-    sightings: dict[int, _Sighting]
+    sightings: dict[Track, _Sighting]
 
 
 def track_ahead(tracker: Tracker, frames: Iterable[Frame]) -> Iterator[tuple[Frame, list[Face]]]:
@@ -68,19 +69,27 @@ class _Lookahead:
         self._held: deque[tuple[Frame, _Step]] = deque()
         self._past: deque[_Step] = deque(maxlen=NEIGHBOURS)
         self._changes = ChangeMeter()
+        self._ids: WeakKeyDictionary[Track, int] = WeakKeyDictionary()
+        """The tracker's latest id for each track."""
+        self._numbers: dict[int, int] = {}
+        """The file's id for each of those. A provisional id that was given up leaves no gap."""
 
     def add(self, frame: Frame) -> None:
         tracks = self._tracker.step(frame, frame.time)
-        sightings = {n: _Sighting(t.fit, t.measures, t.smoother.noise) for n, t in tracks}
+        sightings = {t: _Sighting(t.fit, t.measures, t.smoother.noise) for _, t in tracks}
         self._held.append((frame, _Step(frame.time, self._tracker.new_scene, sightings)))
-        for number, track in tracks:
-            if len(self._held) > 1 and number not in self._held[-2][1].sightings:
-                self._extend_back(number, track)
+        for face_id, track in tracks:
+            is_new, self._ids[track] = track not in self._ids, face_id
+            if is_new:
+                self._extend_back(track)
 
     def is_full(self) -> bool:
-        first, last = self._held[0][0], self._held[-1][0]
-        room = min(max(HELD_BYTES // (1.5 * last.pixels.nbytes), 1), HELD_FRAMES)
-        return len(self._held) > room or last.time - first.time > HELD_SECONDS
+        (first, step), (last, _) = self._held[0], self._held[-1]
+        people, now = self._tracker.people, self._tracker.clock.now
+        is_waiting = any(people.is_provisional(track, now) for track in step.sightings)
+        room = (HELD_BYTES_FOR_IDS if is_waiting else HELD_BYTES) // (1.5 * last.pixels.nbytes)
+        is_too_old = last.time - first.time > HELD_SECONDS
+        return is_too_old or len(self._held) > min(max(room, 1), HELD_FRAMES)
 
     def drain(self) -> Iterator[tuple[Frame, list[Face]]]:
         while self._held:
@@ -89,49 +98,51 @@ class _Lookahead:
     def release(self) -> tuple[Frame, list[Face]]:
         frame, step = self._held.popleft()
         coming = [later for _, later in islice(self._held, NEIGHBOURS)]
-        faces = []
+        tracker, faces = self._tracker, {}
         self._changes.next_frame()
-        for number, sighting in sorted(step.sightings.items()):
-            smooth = self._tracker.smooth
-            measures = _centred(number, step, self._past, coming) if smooth else sighting.measures
-            change = self._changes.measure(number, frame, sighting.fit.points)
-            faces.append(self._tracker.fitter.face(number, sighting.fit, measures, frame, change))
+        for track, (fit, measures, _) in step.sightings.items():
+            number = self._numbers.setdefault(self._ids[track], len(self._numbers))
+            if number in faces:  # the track has reached back into its person's last one
+                continue
+            if tracker.smooth:
+                measures = _centred(track, step, self._past, coming)
+            change = self._changes.measure(number, frame, fit.points)
+            faces[number] = tracker.fitter.face(number, fit, measures, frame, change)
         self._past.appendleft(step)
-        return frame, faces
+        return frame, [faces[number] for number in sorted(faces)]
 
-    def _extend_back(self, number: int, track: Track) -> None:
+    def _extend_back(self, track: Track) -> None:
         """Follow a face that has just been found back to where it came in."""
-        tracker, fit, (_, later) = self._tracker, track.fit, self._held[-1]
+        tracker, fit, (newest, later) = self._tracker, track.fit, self._held[-1]
+        appearance = tracker.people.appearance_of(track)
+        changes = FaceChanges(newest, fit.points, newest.time)
         for frame, step in islice(reversed(self._held), 1, None):
-            if (
-                later.new_scene
-                or number in step.sightings
-                or len(step.sightings) == tracker.max_faces
-            ):
+            if later.new_scene or len(step.sightings) == tracker.max_faces:
                 return
             fit = tracker.fitter.follow(frame, fit, fit.points)
-            box, others = bounds(fit.points), step.sightings.values()
-            if (
-                fit.score < Score.CONFIRM
-                or any(iou(box, bounds(other.measures.points)) > SAME_FACE for other in others)
-                or track.gallery.similarity(signature_of(frame, fit.points)) < Similarity.STRANGER
+            if fit.score < MIN_MEAN_SCORE or any(
+                are_one_face(fit, other.fit) for other in step.sightings.values()
             ):
                 return
+            if changes.is_check_due(frame, fit.points, frame.time, CHECK_INTERVAL):
+                odds = appearance.odds(signature_of(frame, fit.points))
+                if tracker.people.outweighs_continuity(odds, changes, track):
+                    return
             measures = tracker.fitter.detailed(frame, fit).measures
-            step.sightings[number], later = _Sighting(fit, measures, track.smoother.noise), step
+            step.sightings[track], later = _Sighting(fit, measures, track.smoother.noise), step
 
 
-def _centred(number: int, step: _Step, past: Iterable[_Step], coming: Sequence[_Step]) -> Measures:
+def _centred(track: Track, step: _Step, past: Iterable[_Step], coming: Sequence[_Step]) -> Measures:
     """A face's measures, averaged with what each pair of frames around this one says of them."""
-    own, pairs, shares = step.sightings[number], [], []
+    own, pairs, shares = step.sightings[track], [], []
     for before, after in zip(past, coming, strict=False):
         if not (
-            number in before.sightings
-            and number in after.sightings
+            track in before.sightings
+            and track in after.sightings
             and before.time < step.time < after.time
         ):
             break
-        pairs += [before.sightings[number].measures, after.sightings[number].measures]
+        pairs += [before.sightings[track].measures, after.sightings[track].measures]
         shares.append((step.time - before.time) / (after.time - before.time))
     if not pairs:
         return own.measures

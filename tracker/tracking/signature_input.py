@@ -7,12 +7,16 @@ import numpy as np
 from tracker import markup
 from tracker.geometry import inverse, similarity
 
-SIZE = 80
+SIZE = 64
 # Where the crop has the eyes' middles, the nose's tip and the mouth's corners.
-TEMPLATE = np.array([(22, 24.5), (57, 24.5), (39.5, 41.5), (25, 59), (54, 59)], np.float32)
+TEMPLATE = np.array([(17.5, 19.5), (45.5, 19.5), (31.5, 33), (20, 47), (43, 47)], np.float32)
 _ANCHORS = np.zeros((len(TEMPLATE), markup.POINTS), np.float32)
 _ANCHORS[0, markup.RIGHT_EYE] = _ANCHORS[1, markup.LEFT_EYE] = 1 / len(markup.LEFT_EYE)
 _ANCHORS[(2, 3, 4), (markup.NOSE_TIP, markup.RIGHT_MOUTH_CORNER, markup.LEFT_MOUTH_CORNER)] = 1
+# From BGR, by BT.601.
+TO_YCBCR = np.array(
+    [(0.114, 0.587, 0.299), (0.5, -0.3313, -0.1687), (-0.0813, -0.4187, 0.5)], np.float32
+)
 # The part of the crop that is all face.
 _MIDDLE = np.s_[:, SIZE // 4 : SIZE * 3 // 4, SIZE // 4 : SIZE * 3 // 4]
 

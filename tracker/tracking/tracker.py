@@ -1,5 +1,10 @@
-"""The tracker: follow the faces in view, recover the ones that slip, and look for new ones."""
+"""The tracker. In each frame it follows the faces in view, looks for others, and then names them.
 
+The three are kept apart: `search` and `detection.face_odds` find faces, `track` follows them, and
+`people` says who they are.
+"""
+
+import math
 from collections.abc import Sequence
 from numbers import Integral
 from os import PathLike
@@ -7,33 +12,37 @@ from os import PathLike
 import numpy as np
 
 from tracker.change import ChangeMeter
-from tracker.detection.detector import Candidate, Search
+from tracker.detection.detector import Search
+from tracker.detection.face_odds import Found, are_one_face
 from tracker.detection.loading import DetectorChoice
 from tracker.detection.sizes import VIDEO, default_min_face
 from tracker.errors import InputError
-from tracker.face import Box, Face, bounds, checked_box
-from tracker.fitter import VIDEO_FIT_SCORES, Fitter
-from tracker.geometry import is_centred_in, middle, side
-from tracker.landmarks.model import Fit
+from tracker.face import Box, Face, checked_box
+from tracker.fitter import MIN_FACE_ODDS, Fitter
+from tracker.geometry import best_iou, is_centred_in, middle, side
+from tracker.landmarks.crop import roll_of
+from tracker.media.frame import Frame
 from tracker.picture import Picture, Rectangle, as_picture
 from tracker.pose.camera import Camera
 from tracker.tracking import warm_up
-from tracker.tracking.changes import ChangeDetector
 from tracker.tracking.clock import Clock
-from tracker.tracking.identity import signature_of
-from tracker.tracking.liveness import Bystanders
-from tracker.tracking.motion import SearchArea
-from tracker.tracking.roster import Roster
-from tracker.tracking.schedule import Schedule
-from tracker.tracking.thresholds import Correlation, Score, Seconds
-from tracker.tracking.track import State, Track
+from tracker.tracking.people import People
+from tracker.tracking.scene import Scene
+from tracker.tracking.search import SearchPlanner
+from tracker.tracking.slots import RESERVED_SECONDS, Slots
+from tracker.tracking.track import COAST_SECONDS, Track
+
+# A fit with this score, from where a lost face is expected, is that face again.
+MIN_RECOVERY_SCORE = 0.55
+# A lost face is sought this far from where it was, in face sizes.
+RECOVERY_REACH = 2.2
 
 
 class Tracker:
     """Tracks faces through the frames of one video. Use one for each video, on one thread.
 
     `max_faces` is how many to follow, or None for all. Only a face whose middle is inside `region`
-    (left, top, right, bottom) starts a track. The other arguments are `Landmarker`'s.
+    (left, top, right, bottom) gets a new id. The other arguments are `Landmarker`'s.
     """
 
     def __init__(
@@ -67,12 +76,12 @@ class Tracker:
 
     def reset(self) -> None:
         """Forget everyone, as for a new video: ids start again at 0."""
-        self._roster, self._clock, self._scene = (
-            Roster(),
-            Clock(),
-            ChangeDetector(*Correlation.SCENE_CUT),
-        )
-        self._size = (0, 0)
+        self.clock, self._scene = Clock(), Scene()
+        self.people = People(self._scene)
+        self._slots = Slots(self.max_faces) if self.max_faces else None
+        self._tracks: list[Track] = []
+        self._lost: list[Track] = []
+        """The confirmed tracks that have ended lately, and whose people are not back."""
         self._changes = ChangeMeter()
         self.new_scene = False
         """Whether the last frame began a scene: after a cut, a change of size, or a restart."""
@@ -88,7 +97,10 @@ class Tracker:
         warm_up.face(fitter, fit, picture)
 
     def update(self, image: np.ndarray | Picture, time: float | None = None) -> list[Face]:
-        """The faces in the next frame, by id. `time` is in seconds; the default is the present."""
+        """The faces in the next frame, by id.
+
+        `time` is in seconds. Without it, a `Frame` gives its own, and arrays count as 30 a second.
+        """
         picture = as_picture(image)
         tracks = self.step(picture, time)
         self._changes.next_frame()
@@ -103,129 +115,131 @@ class Tracker:
         return self.fitter.photo(as_picture(image), region=self.region, max_faces=self.max_faces)
 
     def step(self, picture: Picture, time: float | None) -> list[tuple[int, Track]]:
-        """`update`, but giving each id's live track."""
-        roster, pixels = self._roster, picture.pixels
-        onward, size = self._clock.tick(time), picture.size
-        cut = self._scene.changed(pixels, 0.0, 0.0, float(size[0]), float(size[1]))
-        self.new_scene = cut or not onward or size != self._size
+        """`update`, but giving each id's track."""
+        if time is None and isinstance(picture, Frame):
+            time = picture.time
+        is_onward = self.clock.tick(time)
+        self.new_scene = self._scene.observe(picture, self.clock.now, is_restart=not is_onward)
         if self.new_scene:
-            self._size, self._schedule, self._bystanders = size, Schedule(), Bystanders()
-            self._min_face = self.fitter.min_face or default_min_face(VIDEO, size)
-            self._area = SearchArea(size, self._min_face)
-            self._candidates: list[Candidate] = []
-            # A flash or a jolt passes for a cut, so signatures settle who is still there.
-            roster.change_scene()
-        for track in roster.live[:]:
-            self._follow(track, picture)
-        if len(roster.live) > 1:
-            roster.separate(picture)
-        if not self._is_settled():
-            self._seek(picture)
-        return sorted((t.id, t) for t in roster.live if t.state is State.CONFIRMED)
+            self._begin_scene(picture.size)
+        self._follow(picture)
+        if not (self._slots and self._slots.are_settled(self._tracks, self.clock.now)):
+            self._find(picture)
+        self._drop_duplicates(picture)
+        confirmed = [track for track in self._tracks if track.is_confirmed]
+        resumed = self.people.identify(confirmed, picture, self.clock.now)
+        self._lost = [
+            track
+            for track in self._lost
+            if track not in resumed and self.clock.now - track.seen < RESERVED_SECONDS
+        ]
+        return sorted((self.people.id_of(track), track) for track in confirmed)
 
-    def _follow(self, track: Track, picture: Picture) -> None:
-        now, roster = self._clock.now, self._roster
-        fit = self.fitter.follow(picture, track.fit, track.seed(now))
-        box = bounds(fit.points)
-        if not (track.is_held_by(fit) and track.is_same_person(fit, box, picture, now)):
-            return roster.lose(track)
-        track.advance(self.fitter.detailed(picture, fit), box, now, self.smooth)
-        if self.max_faces:
-            track.liveness.observe(fit, now)
-        if track.state is State.TENTATIVE:
-            roster.settle(track, signature_of(picture, fit.points), now)
+    def _begin_scene(self, size: tuple[int, int]) -> None:
+        """A cut ends every track. If it was only a flash, the faces are recovered at once."""
+        self._min_face = self.fitter.min_face or default_min_face(VIDEO, size)
+        self._planner = SearchPlanner(size, self._min_face, self.fitter.finder.keeps_to_window)
+        for track in self._tracks[:]:
+            self._end(track)
 
-    def _is_full(self) -> bool:
-        return len(self._roster.live) == self.max_faces
+    def _end(self, track: Track, is_lost: bool = True) -> None:
+        self._tracks.remove(track)
+        self.people.leave(track)
+        if is_lost and track.is_confirmed:
+            self._lost.append(track)
 
-    def _is_settled(self) -> bool:
-        """Whether every place is held by a face that nobody can take it from."""
-        return self._is_full() and not self._roster.still(self._clock.now)
-
-    def _seek(self, picture: Picture) -> None:
-        """Search where faces were just lost, and for new ones if that is due."""
-        now, roster, step = self._clock.now, self._roster, self._clock.seconds_per_frame
-        due = self._schedule.take(now, step)
-        if roster.lost:
-            due |= roster.watch_fades(picture, now)
-            self._recover(roster.lost_since(now - Seconds.COASTING - step), picture, not due)
-        if due and not self._is_settled():
-            waiting = [fit for fit in self._new_faces(picture) if not self._admit(fit, picture)]
-            for fit in self._bystanders.moving(waiting):
-                self._replace_poster(fit, picture)
-
-    def _recover(self, tracks: list[Track], picture: Picture, search: bool) -> None:
-        """Try each lost track's own seed, and then, if asked to `search`, its surroundings."""
-        roster, fitter = self._roster, self.fitter
-        for track in tracks:
-            if track not in roster.lost or roster.is_fading(track.box):
+    def _follow(self, picture: Picture) -> None:
+        now, fitter = self.clock.now, self.fitter
+        for track in self._tracks[:]:
+            fit = fitter.follow(picture, track.fit, track.seed(now))
+            if not track.is_confirmed:
+                track.add_evidence(fitter.rate(picture, fit, track.box_score).odds)
+            if not track.is_held_by(fit) or self.people.is_someone_else(track, fit, picture, now):
+                self._end(track)
                 continue
-            fit = fitter.follow(picture, track.fit, track.seed(self._clock.now))
-            if fit.score > Score.CONFIRM:
-                self._admit(fit, picture, strangers=False)
-            window = _surroundings(track.box, *self._size)
-            if search and window and track in roster.lost:
-                min_face = max(side(track.box) / 3, self._min_face)
-                candidates = fitter.finder.find(picture, Search(min_face, window, quick=True))
-                for fit in fitter.verify(picture, candidates, min_face, self._followed()):
-                    self._admit(fit, picture)
-                # One search of the whole picture has served the other tracks too.
-                search = fitter.finder.keeps_to_window
+            track.advance(fitter.detailed(picture, fit), now, self.smooth)
+            if self._slots:
+                track.liveness.observe(fit, now)
 
-    def _new_faces(self, picture: Picture) -> list[Fit]:
-        """The faces that are not followed. What was seen last time is looked at again."""
-        fitter, min_face, window = self.fitter, self._min_face, None
-        if fitter.finder.keeps_to_window:
-            boxes = [candidate.box for candidate in self._candidates]
-            if not (window := self._area.take(picture, boxes, self._clock.now)):
-                return []
-        self._candidates = fitter.finder.find(picture, Search(min_face, window, quick=True))
-        return fitter.verify(
-            picture, self._candidates, min_face, self._followed(), VIDEO_FIT_SCORES
-        )
+    def _find(self, picture: Picture) -> None:
+        """Start tracks: on the faces that were just lost, and on new ones if a search is due."""
+        now, step, fitter = self.clock.now, self.clock.seconds_per_frame, self.fitter
+        coasting = [track for track in self._lost if now - track.seen < COAST_SECONDS + step]
+        missing = [track for track in coasting if not self._recover(track, picture)]
+        search = self._planner.take(picture, [track.box for track in self._tracks], now, step)
+        searches = [search] if search else []
+        for track in missing:
+            if window := _surroundings(track.box, *picture.size):
+                searches.append(Search(max(side(track.box) / 3, self._min_face), window, True))
+        if search and self._slots:
+            self._slots.begin_search()
+        # A detector that cannot keep to a window serves them all in one search.
+        for each in searches if fitter.finder.keeps_to_window else searches[:1]:
+            candidates = fitter.finder.find(picture, each)
+            if each is search:
+                self._planner.note(search, [candidate.box for candidate in candidates])
+            known = [track.box for track in self._tracks]
+            for found in fitter.verify(picture, candidates, self._min_face, known):
+                is_near = any(track.is_near(found.fit, now) for track in missing)
+                self._start(found, picture, is_near and found.fit.score >= MIN_RECOVERY_SCORE)
 
-    def _followed(self) -> list[Box]:
-        return [track.box for track in self._roster.live]
+    def _recover(self, lost: Track, picture: Picture) -> bool:
+        """Fit again from where a lost face is expected. Whether that has started a track."""
+        fit = self.fitter.follow(picture, lost.fit, lost.seed(self.clock.now))
+        if fit.score < MIN_RECOVERY_SCORE or any(are_one_face(fit, t.fit) for t in self._tracks):
+            return False
+        return self._start(Found(fit, lost.box_score, MIN_FACE_ODDS), picture, is_expected=True)
 
-    def _admit(self, fit: Fit, picture: Picture, strangers: bool = True) -> bool:
-        """Give a fit to the lost track that it is, or else start one. False if there is no room."""
-        now, roster = self._clock.now, self._roster
-        if not roster.is_new(fit) or roster.is_fading(bounds(fit.points)):
-            return True
-        signature = signature_of(picture, fit.points)
-        if known := roster.match(fit, signature, now):
-            # A person who comes back need not wait for a poster's probation to end.
-            if self._is_full() and not known.liveness.is_still(now):
-                for poster in roster.still(now)[:1]:
-                    roster.displace(poster)
-            # Someone long gone must not take the place of a subject who is hidden for a moment.
-            is_awaited = known.is_awaited and now - known.seen < Seconds.RESERVED
-            if self._is_full() or not (is_awaited or self._has_room_for(fit)):
+    def _start(self, found: Found, picture: Picture, is_expected: bool) -> bool:
+        """Start a track, if the user's choice of faces allows. An expected one is confirmed."""
+        now, fit = self.clock.now, found.fit
+        is_inside = is_centred_in(self.region, fit.points)
+        needs_id = self._slots or not is_inside
+        earlier = self.people.earlier_track(fit, picture, now) if needs_id else None
+        if not (is_inside or earlier):
+            return False
+        if self._slots:
+            lost = [track for track in self._lost if track.seen >= self._scene.began]
+            if (posters := self._slots.make_room(fit, earlier, self._tracks, lost, now)) is None:
                 return False
-            roster.revive(known, self.fitter.detailed(picture, fit), now)
-        elif strangers and fit.score >= Score.CONFIRM and is_centred_in(self.region, fit.points):
-            if not self._has_room_for(fit):
-                return False
-            track = Track(self.fitter.detailed(picture, fit), signature, picture, now)
-            roster.add(track, signature, now)
+            for poster in posters:
+                self._end(poster, is_lost=False)
+            if earlier in self._lost:  # their place is now taken, by themselves
+                self._lost.remove(earlier)
+        self.fitter.detailed(picture, fit)
+        self._tracks.append(track := Track(found, now))
+        if earlier:
+            track.continue_from(earlier)
+        if is_expected:
+            track.confirm()
         return True
 
-    def _has_room_for(self, fit: Fit) -> bool:
-        roster, most = self._roster, self.max_faces
-        return most is None or len(roster.live) + roster.reserved(fit, self._clock.now) < most
+    def _drop_duplicates(self, picture: Picture) -> None:
+        """Of two tracks that are on one face, keep the one whose face it is."""
+        tracks = self._tracks[:]
+        if len(tracks) < 2:
+            return
+        boxes = np.array([track.box for track in tracks], np.float32)
+        for index, first in enumerate(tracks):
+            if not best_iou(first.box, boxes[index + 1 :]):
+                continue
+            for second in tracks[index + 1 :]:
+                if are_one_face(first.fit, second.fit) and {first, second} <= set(self._tracks):
+                    self._end(self._weaker(first, second, picture))
 
-    def _replace_poster(self, fit: Fit, picture: Picture) -> None:
-        """Give the place of a face that has had its time to move, and has not, to one that has."""
-        now, roster = self._clock.now, self._roster
-        posters = [track for track in roster.still(now) if now - track.born > Seconds.PROBATION]
-        if posters and self._is_full() and not roster.reserved(fit, now):
-            roster.displace(posters[0])
-            self._admit(fit, picture)
+    def _weaker(self, first: Track, second: Track, picture: Picture) -> Track:
+        """The worse fit, if one is upside down. Otherwise the one less like its own person."""
+        rolls = [roll_of(track.fit.points, picture.pixel_aspect) for track in (first, second)]
+        if math.cos(rolls[0] - rolls[1]) < 0:
+            odds = [self.fitter.rate(picture, t.fit, t.box_score).odds for t in (first, second)]
+        else:
+            odds = [self.people.own_odds(track, picture) for track in (first, second)]
+        return first if odds[0] < odds[1] else second
 
 
 def _surroundings(box: Box, width: int, height: int) -> Rectangle | None:
     """The part of the picture that a face can have reached, if there is any."""
-    (x, y), reach = middle(box), 2.2 * side(box)
+    (x, y), reach = middle(box), RECOVERY_REACH * side(box)
     left, top = max(int(x - reach), 0), max(int(y - reach), 0)
     right, bottom = min(int(x + reach), width), min(int(y + reach), height)
     return (left, top, right, bottom) if min(right - left, bottom - top) > 8 else None

@@ -9,6 +9,7 @@ import numpy as np
 
 from tracker.change import ChangeMeter
 from tracker.details.reading import ROWS
+from tracker.detection.face_odds import Found
 from tracker.fitter import Fitter
 from tracker.geometry import best_iou
 from tracker.landmarks import crop
@@ -17,7 +18,8 @@ from tracker.landmarks.lear.learned import space_to_depth
 from tracker.landmarks.model import Fit, Measures
 from tracker.markup import POINTS
 from tracker.picture import Picture, as_picture
-from tracker.tracking.identity import LENGTH, signature_of
+from tracker.tracking.appearance import FaceChanges
+from tracker.tracking.signature import signature_of
 from tracker.tracking.track import Track
 
 
@@ -31,9 +33,9 @@ def crops(fitter: Fitter, fit: Fit, picture: Picture) -> None:
 
 
 def track(fit: Fit, picture: Picture) -> None:
-    followed = Track(fit, np.zeros(LENGTH, np.float32), picture, 0.0)
-    followed.advance(fit, followed.box, 1.0, True)
-    followed.fades.observe(picture.pixels, followed.box, 1.0)
+    followed = Track(Found(fit, 1.0, 1.0), 0.0)
+    followed.advance(fit, 1.0, True)
+    FaceChanges(picture, fit.points, 0.0).is_check_due(picture, fit.points, 0.0, 1.0)
     best_iou(followed.box, np.zeros((1, 4), np.float32))
 
 

@@ -57,7 +57,7 @@ class Run:
         file = self.checkpoints / f"{name}.npz"
         if file.exists():
             self.say(f"{name}: resumed from its checkpoint")
-            return read_model_file(file).arrays
+            return read_model_file(file, whole=True).arrays
         self.checkpoints.mkdir(parents=True, exist_ok=True)
         arrays = compute()
         ModelFile("checkpoint", {}, arrays).write(file)

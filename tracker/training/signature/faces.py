@@ -3,7 +3,7 @@
 import functools
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -40,7 +40,8 @@ class Faces(NamedTuple):
 
 def aligned_faces(files: Sequence[Path], task: Path, run: Run) -> Faces:
     """Those of the portraits in which MediaPipe, whose model file is `task`, finds a face."""
-    pictures, points = [], []
+    pictures: list[Any] = []
+    points = []
     for first in range(0, len(files), CHUNK):
         some = files[first : first + CHUNK]
         chunk = run.step(chunk_name("faces", some), functools.partial(_cut, some, task, run))

@@ -13,82 +13,65 @@ from tracker.training.neural.muon import ConvolutionMuon
 from tracker.training.neural.quantisation import quantised
 from tracker.training.neural.weights import load_weights, stored_weights
 from tracker.training.run import Arrays, Run
-from tracker.training.signature import teacher, views
+from tracker.training.signature import views
 from tracker.training.signature.faces import Faces
-from tracker.training.signature.people import People, as_they_are, cut, morphed
+from tracker.training.signature.lessons import LENGTH, Lessons
+from tracker.training.signature.people import as_they_are, half_mirrored
 
-LENGTH = 128
-STEPS, LEGS = 20000, 5
-# A batch shows this many people twice.
-BATCH = 384
+STEPS, LEGS = 7000, 20
+# Of a batch, the first SPOILT faces are shown as poor video would.
+BATCH, SPOILT = 128, 72
+# Each face must be told from those of its batch, and from this many more.
+DISTRACTORS = 2048
 
 
 class SignatureModule(nn.Module):
-    """Crops (n, 3, 80, 80) to embeddings, and to the expected cosine of each with the truth."""
+    """Crops (n, 3, 64, 64) to embeddings, and to the expected cosine of each with the truth."""
 
     def __init__(self) -> None:
         super().__init__()
         self.body = nn.Sequential(
-            conv(3, 64, 8, 4, 2),
-            Residual(64),
-            conv(64, 128, stride=2),
-            Residual(128),
-            conv(128, 192, stride=2),
-            Residual(192),
-            conv(192, 96, 1, pad=0),
+            conv(3, 48, 8, 4, 2),
+            conv(48, 48),
+            conv(48, 96, stride=2),
+            Residual(96),
+            conv(96, 144, stride=2),
+            Residual(144),
         )
-        self.embedding = conv(96, LENGTH, 5, pad=0)[:2]
-        self.quality = nn.Conv2d(96, 1, 5)
+        self.embedding = conv(144, LENGTH, 4, pad=0)[:2]
+        self.quality = nn.Conv2d(144, 1, 4)
 
     def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
         features = self.body(crops)
         return self.embedding(features), self.quality(features)
 
 
-class Targets:
-    """The teacher's embeddings, along their main directions."""
-
-    def __init__(self, model: teacher.Teacher, faces: Faces) -> None:
-        self._teacher = model
-        chosen = torch.linspace(0, len(faces.points) - 1, 8000, device=DEVICE).long().unique()
-        sample = torch.cat([self._raw(as_they_are(faces, some)) for some in chosen.split(64)])
-        self._mean = sample.mean(0)
-        self._directions = torch.linalg.eigh(sample.T.cov().double())[1][:, -LENGTH:].float()
-
-    def __call__(self, people: People) -> Tensor:
-        return functional.normalize((self._raw(people) - self._mean) @ self._directions)
-
-    def _raw(self, people: People) -> Tensor:
-        return self._teacher(255 * cut(people, teacher.SIZE).pictures)
-
-
-def trained_weights(model: teacher.Teacher, faces: Faces, held_out: Faces, run: Run) -> Arrays:
+def trained_weights(training: Lessons, validation: Lessons, run: Run) -> Arrays:
     torch.manual_seed(run.seed)
     net = SignatureModule().to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    targets = Targets(model, faces)
 
     def loss() -> Tensor:
-        chosen = torch.randint(len(faces.points), (BATCH,), device=DEVICE)
-        shares = (torch.rand(BATCH, device=DEVICE) * 0.65 - 0.15).clip(min=0)
-        people = morphed(faces, chosen, shares)
-        twice = People(*(torch.cat([each, each]) for each in people))
-        return _loss(net, views.spoilt(twice), targets(people))
+        chosen = torch.randint(len(training.targets), (BATCH + DISTRACTORS,), device=DEVICE)
+        poor, good = (
+            half_mirrored(as_they_are(training.faces, some))
+            for some in (chosen[:SPOILT], chosen[SPOILT:BATCH])
+        )
+        crops = torch.cat([views.spoilt(poor), views.varied(good)])
+        return _loss(net, crops, training.targets[chosen])
 
     @torch.no_grad()
     def validate() -> str:
-        cosines = []
-        for some in torch.arange(len(held_out.points), device=DEVICE).split(64):
-            people = as_they_are(held_out, some)
-            found = (_read(net, view(people))[0] for view in (views.clean, views.spoilt))
-            cosines.append((torch.stack(list(found)) * targets(people)).sum(-1))
-        clean, spoilt = torch.cat(cosines, 1).mean(1).tolist()
-        return f"cosine with the teacher {clean:.3f}, and {spoilt:.3f} when spoilt"
+        some = torch.arange(0, len(validation.targets), 4, device=DEVICE)
+        embeddings, _ = _read(net, views.clean(as_they_are(validation.faces, some)))
+        return (
+            f"cosine with the teacher {(embeddings * validation.targets[some]).sum(1).mean():.3f}"
+        )
 
     kernels = [w for w in net.parameters() if w.ndim == 4 and len(w) > 1]
     others = [w for w in net.parameters() if w.ndim < 4 or len(w) == 1]
     optimisers = [
-        ConvolutionMuon(kernels, lr=3e-3, weight_decay=0.05),
-        torch.optim.AdamW(others, 1e-3, weight_decay=0.01, capturable=DEVICE.type == "cuda"),
+        ConvolutionMuon(kernels, lr=4e-3, weight_decay=0.08),
+        torch.optim.AdamW(others, 2e-3, weight_decay=0.01, capturable=DEVICE.type == "cuda"),
     ]
     schedule = Schedule("signature", run.scaled(STEPS), run.scaled(LEGS), replayed=True)
     optimise(net, optimisers, schedule, run, begin_leg=lambda _: loss, validate=validate)
@@ -102,12 +85,13 @@ def _read(net: SignatureModule, crops: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _loss(net: SignatureModule, crops: Tensor, targets: Tensor) -> Tensor:
+    """`targets` has each crop's, and then the distractors."""
     embeddings, qualities = _read(net, crops)
-    people = torch.arange(len(crops), device=DEVICE) % len(targets)
-    cosines = (embeddings * targets[people]).sum(1)
+    cosines = (embeddings * targets[: len(crops)]).sum(1)
     # The contrastive term keeps poor views from all drifting to the commonest face.
-    contrast = functional.cross_entropy(12 * embeddings @ targets.T, people)
-    return 1 - cosines.mean() + 0.1 * contrast + functional.mse_loss(qualities, cosines.detach())
+    own = torch.arange(len(crops), device=DEVICE)
+    contrast = functional.cross_entropy(16 * embeddings @ targets.T, own)
+    return 1 - cosines.mean() + 0.05 * contrast + functional.mse_loss(qualities, cosines.detach())
 
 
 def exported(weights: Arrays, faces: Faces) -> np.ndarray:

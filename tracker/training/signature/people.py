@@ -30,7 +30,7 @@ def as_they_are(faces: Faces, chosen: Tensor) -> People:
 
 
 def morphed(faces: Faces, chosen: Tensor, shares: Tensor) -> People:
-    """The `chosen` faces, each with about its share (n,) of a stranger. Half are mirrored."""
+    """The `chosen` faces, each with about its share (n,) of a stranger."""
     draws, count = Draws(faces.points[chosen]), len(faces.points)
     partners = (chosen + draws.normal(PARTNER_SPREAD * count)).abs()
     partners = (count - 1 - (count - 1 - partners).abs()).long()
@@ -40,12 +40,15 @@ def morphed(faces: Faces, chosen: Tensor, shares: Tensor) -> People:
     # The share varies over the face: an even mix would smooth every feature.
     mix = (shares * (1 + draws.field(5, STORED) * draws.uniform(0, 2, 1, 1))).clip(0, 1)
     pictures = torch.lerp(_warped(own, points), _warped(other, points), mix[:, None])
-    is_mirrored = draws.chance(0.5, 1, 1) > 0
-    mirrored = torch.stack([-points[:, _MIRROR, 0], points[:, _MIRROR, 1]], -1)
-    return People(
-        torch.where(is_mirrored[:, None], pictures.flip(-1), pictures),
-        torch.where(is_mirrored, mirrored, points),
-    )
+    return People(pictures, points)
+
+
+def half_mirrored(people: People) -> People:
+    """With every second one mirrored, in place."""
+    pictures, points = people
+    pictures[::2], points[::2] = pictures[::2].flip(-1), points[::2][:, _MIRROR]
+    points[::2, :, 0] *= -1
+    return people
 
 
 def _warped(people: People, points: Tensor) -> Tensor:

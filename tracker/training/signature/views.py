@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from tracker import markup
-from tracker.tracking.signature_input import SIZE, net_input
+from tracker.tracking.signature_input import SIZE, TO_YCBCR, net_input
 from tracker.training.augmentation import camera, lighting
 from tracker.training.augmentation.occluders import occluder
 from tracker.training.net.draws import Draws, grid
@@ -16,12 +16,21 @@ from tracker.training.signature.people import People, cut
 CANVAS_SPAN = 98
 # The student's crop in the teacher's: it leaves out the forehead, which FairFace cuts off.
 _STUDENT = torch.tensor([[0.84, 0, 0], [0, 0.84, 0.24]], device=DEVICE)
+_TO_YCBCR = torch.tensor(TO_YCBCR, device=DEVICE)
 COVERED, VEILED = 0.22, 0.04
 
 
 def clean(people: People) -> Tensor:
     """The net's input."""
     return net_input(*_luma_and_chroma(cut(people, SIZE, _STUDENT[None]).pictures), torch)
+
+
+def varied(people: People) -> Tensor:
+    """The net's input, only misaligned and in slightly other colours."""
+    draws = Draws(people.points)
+    luma, chroma = _luma_and_chroma(cut(people, SIZE, _misalignments(draws)).pictures)
+    chroma = chroma * draws.uniform(0.6, 1.3, 1, 1, 1) + draws.normal(0.02, 2, 1, 1)
+    return net_input(luma ** draws.normal(0.2, 1, 1).exp(), chroma, torch)
 
 
 def spoilt(people: People) -> Tensor:
@@ -50,9 +59,8 @@ def spoilt(people: People) -> Tensor:
 
 
 def _luma_and_chroma(pictures: Tensor) -> tuple[Tensor, Tensor]:
-    blue, green, red = pictures.unbind(1)
-    luma = 0.114 * blue + 0.587 * green + 0.299 * red
-    return luma, torch.stack([(blue - luma) / 1.772, (red - luma) / 1.402], 1)
+    ycbcr = (_TO_YCBCR[..., None, None] * pictures[:, None]).sum(2)
+    return ycbcr[:, 0], ycbcr[:, 1:]
 
 
 def _misalignments(draws: Draws) -> Tensor:
