@@ -20,7 +20,7 @@ FIT_SCORE = 1  # its place among the features
 # No score is trusted beyond these log odds: a user's detector may give every box 1.
 MAX_ODDS = 5.0
 # Two fits are on one face at this IoU, or if their eyes are this near, in face sizes.
-SAME_FACE_IOU, SAME_EYES = 0.5, 0.2
+SAME_FACE_IOU, SAME_EYES = 0.4, 0.2
 _EYES = slice(markup.RIGHT_EYE[0], markup.LEFT_EYE[-1] + 1)
 
 
