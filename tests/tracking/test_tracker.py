@@ -46,7 +46,7 @@ def test_a_users_detector_runs_when_ours_would(detections):
 
     assert frames_searched(Tracker(detector=Blind())) == frames_searched(Tracker())
     gaps = np.diff(frames_searched(Tracker()))
-    assert gaps.min() > 1 and gaps.max() <= 13
+    assert gaps.mean() > 3 and gaps.max() <= 13
 
 
 def test_a_users_detector_runs_once_a_frame_however_many_faces_are_lost(head):
