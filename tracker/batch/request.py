@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import ClassVar, Self
 
 from tracker.defaults import DEFAULT_RATE
-from tracker.media.read.files import is_overlay
 from tracker.pipeline.settings import Settings
 
 # Windows has no folders of these names, though it has files such as `wait....mp4`.
@@ -61,6 +60,8 @@ class Job:
 
 def job_of_file(source: Path, target: Path) -> Job:
     """For a result that the user names. An overlay goes with the other results of its name."""
+    from tracker.media.read.files import is_overlay  # here, so that `lear --help` loads no OpenCV
+
     name = target.name.rsplit(".", 2)[0] if is_overlay(target) else ""
     return Job(source, target.parent, name or f"{target.name}~file")
 

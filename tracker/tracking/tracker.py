@@ -6,6 +6,7 @@ The three are kept apart: `search` and `detection.face_odds` find faces, `track`
 
 import math
 from collections.abc import Sequence
+from importlib import import_module
 from numbers import Integral
 from os import PathLike
 
@@ -95,6 +96,7 @@ class Tracker:
         warm_up.crops(fitter, fit, picture)
         warm_up.track(fit, picture)
         warm_up.face(fitter, fit, picture)
+        import_module("scipy.optimize")  # for the first person who comes back
 
     def update(self, image: np.ndarray | Picture, time: float | None = None) -> list[Face]:
         """The faces in the next frame, by id.

@@ -17,14 +17,22 @@ from tracker.landmarks.lear.lattice import Lattice
 from tracker.landmarks.lear.learned import space_to_depth
 from tracker.landmarks.model import Fit, Measures
 from tracker.markup import POINTS
-from tracker.picture import Picture, as_picture
+from tracker.picture import ArrayPicture, Chroma, Picture
 from tracker.tracking.appearance import FaceChanges
 from tracker.tracking.signature import signature_of
 from tracker.tracking.track import Track
 
 
+class _Decoded(ArrayPicture):
+    """Like a video's frame, whose planes of colour take more kernels than an array does."""
+
+    @property
+    def chroma(self) -> Chroma:
+        return Chroma(self.pixels, self.pixels, np.zeros((3, 4), np.float32))
+
+
 def blank_picture() -> Picture:
-    return as_picture(np.zeros((480, 640, 3), np.uint8))
+    return _Decoded(np.zeros((480, 640), np.uint8))
 
 
 def crops(fitter: Fitter, fit: Fit, picture: Picture) -> None:
