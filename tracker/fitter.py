@@ -38,7 +38,7 @@ from tracker.shipped import LANDMARK_MODELS
 # A fit is reported in a photo, and starts a track in a video, from these log odds of being a face.
 MIN_FACE_ODDS = 1.75
 # Between these, a fit gets a second opinion.
-DOUBTFUL_ODDS = (1.0, 3.0)
+SECOND_OPINION_ODDS = (1.0, 3.0)
 # A detector's box that has this IoU with a fitted face has nothing new.
 KNOWN_FACE = 0.35
 # A box with a lower score gets a glance first, and is fitted only if the log odds of the two add
@@ -133,7 +133,7 @@ class Fitter:
             fitted = [self.rate(picture, fit, box_score, up) for fit, box_score, _ in fitted]
         faces = []
         for found in fitted:
-            if DOUBTFUL_ODDS[0] < found.odds < DOUBTFUL_ODDS[1]:
+            if SECOND_OPINION_ODDS[0] < found.odds < SECOND_OPINION_ODDS[1]:
                 found = with_second_opinion(found, picture, self.model, self.finder.calibration)
             if found.odds >= MIN_FACE_ODDS:
                 faces.append(found)

@@ -55,7 +55,7 @@ class Appearance:
 
 
 class FaceChanges:
-    """Watches one track's face in thumbnails, which cost a fiftieth of a signature."""
+    """Watches one track's face in thumbnails, which cost far less than a signature."""
 
     def __init__(self, picture: Picture, points: np.ndarray, now: float) -> None:
         self._before = self._latest = self._checked = _thumbnail(picture, points)

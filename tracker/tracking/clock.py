@@ -2,9 +2,10 @@
 
 import math
 
+from tracker.defaults import DEFAULT_RATE
 from tracker.errors import InputError
 
-ONE_FRAME = 1 / 30
+ONE_FRAME = 1 / DEFAULT_RATE
 
 
 class Clock:
